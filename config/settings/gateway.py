@@ -1,0 +1,62 @@
+"""The gateway process: its server, its logs, who may use it, and its queue of runs."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, field_validator
+
+from config.addresses import access_entry
+from config.errors import Invalid
+from config.phrases import Language, say
+from config.settings.section import Many, Section, TimeZone, WebAddress, WrittenAccount, written
+
+
+class ServerSettings(Section):
+    listen: str = "127.0.0.1:8470"
+    """Host and port of the HTTP server."""
+    public_url: WebAddress | None = None
+    """Where the platforms reach this server, for Slack over HTTP and Telegram's webhook."""
+
+    @field_validator("listen", mode="before")
+    @classmethod
+    def _has_host_and_port(cls, listen: object) -> str:
+        host, _, port = str(listen).strip().rpartition(":")
+        if not host or "/" in host or not port.isdecimal() or int(port) > 65535:
+            raise Invalid(say("settings.bad_listen", typed=str(listen)))
+        return f"{host}:{port}"
+
+    @property
+    def host_and_port(self) -> tuple[str, int]:
+        host, _, port = self.listen.rpartition(":")
+        return host.strip("[]"), int(port)
+
+
+class LogSettings(Section):
+    level: Literal["debug", "info", "warning", "error"] | None = None
+    """The least level that is logged. Unset: `info` under `serve`, `error` elsewhere."""
+    format: Literal["text", "json"] = "text"
+    """Lines for people, or one JSON object a line."""
+
+
+class AccessSettings(Section):
+    admins: Many[WrittenAccount] = ()
+    """People who manage the bot."""
+    allow: Many[Annotated[str, written(access_entry)]] = ()
+    """People, channels, Slack workspaces, Discord servers or roles. `slack:*` is everyone there."""
+
+
+class ChatSettings(Section):
+    language: Language = "en"
+    """The language of the bot's own messages, until a channel sets its own."""
+    timezone: TimeZone = "UTC"
+    """The time zone of times in messages, until a channel sets its own."""
+    active_runs: int = Field(2, ge=1, le=100)
+    """Runs that one person may have queued or running."""
+    runs_per_hour: int = Field(30, ge=1, le=10_000)
+    """Runs that one person may start in an hour."""
+
+
+class RunSettings(Section):
+    at_once: int = Field(4, ge=1, le=64)
+    """Runs that work at the same time."""
+    waiting: int = Field(32, ge=0, le=10_000)
+    """Runs that may wait for their turn."""

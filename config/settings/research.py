@@ -1,0 +1,23 @@
+"""Research runs."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from config.settings.section import Section, WebAddress
+
+
+class ResearchSettings(Section):
+    max_rounds: int = Field(0, ge=0, le=20)
+    """Extra rounds of a deep run. 0 goes on until nothing new is found."""
+    allow_thin: bool = False
+    """Let a deep web run finish with fewer than three sources."""
+    time_limit_seconds: int = Field(1800, ge=0, le=86_400)
+    """Running time after which a run reports what it has. 0 is no limit."""
+
+
+class EndpointSettings(Section):
+    kind: Literal["openai", "anthropic"] = "openai"
+    """Reserved for models. It has no effect yet."""
+    base_url: WebAddress | None = None
+    """Reserved for models. It has no effect yet."""

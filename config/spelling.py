@@ -1,0 +1,18 @@
+"""What a person probably meant to type."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from config.phrases import Phrase, say
+
+
+def nearest(typed: str, names: Iterable[str], *, cutoff: float = 0.6) -> str | None:
+    return next(iter(get_close_matches(typed.lower(), list(names), n=1, cutoff=cutoff)), None)
+
+
+def suggestion(typed: str, names: Iterable[str]) -> Phrase:
+    """The nearest valid name, or all of them when none is near."""
+    names = list(names)
+    if meant := nearest(typed, names):
+        return say("common.did_you_mean", name=meant)
+    return say("common.choose_from", names=", ".join(names))
