@@ -1,0 +1,140 @@
+"""The connection to the database: concurrent reads, and one writer that commits in groups."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError, InterfaceError, InternalError, OperationalError, SQLAlchemyError
+from sqlalchemy.ext.asyncio import AsyncEngine
+
+from config.clock import Clock
+from config.errors import FootnotesError
+from config.phrases import say
+from config.redaction import redact
+from storage.engines import begin_writing, open_engine
+from storage.migrations import migrate
+from storage.transactions import Reader, Transaction
+from storage.wakeups import Wakeups
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+LARGEST_GROUP = 32  # the first write of a group waits for the last
+
+
+class StorageFailed(FootnotesError):
+    code = "storage_failed"
+
+    def __init__(self, cause: SQLAlchemyError) -> None:
+        why = str(cause.orig if isinstance(cause, DBAPIError) else cause).partition("\n")[0]
+        super().__init__(say("storage.failed", why=redact(why)))
+        self.__cause__ = cause
+
+
+@dataclass
+class _Write:
+    apply: Callable[[Transaction], Any]
+    done: asyncio.Future[Any]
+    result: Any = None
+    error: Exception | None = None
+    announced: set[str] = field(default_factory=set)
+
+
+class Database:
+    def __init__(self, engine: AsyncEngine, clock: Clock) -> None:
+        self._engine = engine
+        self._clock = clock
+        self._waiting: list[_Write] = []
+        self._writer: asyncio.Task[None] | None = None
+        self.wakeups = Wakeups()
+        self.failure: StorageFailed | None = None
+        """Why the latest commit failed, until one succeeds."""
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, location: Path | str, clock: Clock) -> AsyncIterator["Database"]:
+        """Connect, and bring the schema up to date."""
+        database = cls(open_engine(location), clock)
+        try:
+            await database._connected(migrate)
+            yield database
+        finally:
+            if database._writer:
+                await database._writer
+            await database._engine.dispose()
+
+    async def read(self, query: Callable[Concatenate[Reader, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        def ask(connection: Connection) -> T:
+            return query(Reader(connection, self._clock.now()), *args, **kwargs)
+
+        # Cancelled halfway, a query would cost the pool its connection.
+        return await asyncio.shield(self._connected(ask))
+
+    async def write(
+        self, change: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Apply `change` atomically, and return once it is on disk. If it raises, nothing is kept.
+
+        Cancelling the caller does not cancel the write.
+        """
+        done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._waiting.append(_Write(lambda tx: change(tx, *args, **kwargs), done))
+        if self._writer is None:
+            self._writer = asyncio.create_task(self._drain())
+        return await done
+
+    async def _connected(self, work: Callable[[Connection], T]) -> T:
+        try:
+            async with self._engine.connect() as connection:
+                return await connection.run_sync(work)
+        except SQLAlchemyError as error:
+            raise StorageFailed(error) from error
+
+    async def _drain(self) -> None:
+        while self._waiting:
+            group, self._waiting = self._waiting[:LARGEST_GROUP], self._waiting[LARGEST_GROUP:]
+            await self._commit(group)
+        self._writer = None
+
+    async def _commit(self, group: list[_Write]) -> None:
+        failure = None
+        try:
+            await self._connected(lambda connection: self._apply(connection, group))
+            self.failure = None
+        except StorageFailed as error:
+            self.failure = failure = error
+        for write in group:
+            if write.done.cancelled():
+                pass
+            elif problem := failure or write.error:
+                write.done.set_exception(problem)
+            else:
+                write.done.set_result(write.result)
+            self.wakeups.announce(write.announced)
+
+    def _apply(self, connection: Connection, group: list[_Write]) -> None:
+        begin_writing(connection)
+        alone = len(group) == 1
+        for write in group:
+            transaction = Transaction(connection, self._clock.now())
+            try:
+                with nullcontext() if alone else connection.begin_nested():
+                    write.result = write.apply(transaction)
+                write.announced = transaction.announced
+            except SQLAlchemyError as error:
+                if _ends_the_transaction(error):
+                    raise
+                write.error = StorageFailed(error)
+            except Exception as error:  # noqa: BLE001 - handed to the caller of `write`
+                write.error = error
+        if not (alone and group[0].error):
+            connection.commit()
+
+
+def _ends_the_transaction(error: SQLAlchemyError) -> bool:
+    """A full disk or a lost connection, unlike a broken constraint, takes the whole group with it."""
+    return isinstance(error, OperationalError | InterfaceError | InternalError)

@@ -1,0 +1,8 @@
+"""Alerts, and the outbox with its receipts."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,1 @@
+"""Durable runs: their rows, their life, their journal and their events."""

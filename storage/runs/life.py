@@ -1,0 +1,103 @@
+"""Every change of a run's status."""
+
+from dataclasses import fields
+from datetime import timedelta
+
+from config.errors import Conflict
+from config.ids import RunId, new_id
+from config.phrases import say
+from storage.runs import events, files, queries
+from storage.runs.model import ENDED, OWNED, Ending, Failed, Finished, NewRun, Run, Status
+from storage.runs.tables import runs
+from storage.transactions import Transaction
+
+LEASE = timedelta(seconds=40)
+
+
+class Superseded(Exception):
+    """The run was cancelled or has another owner, so this worker's writes no longer count."""
+
+
+def create(tx: Transaction, new: NewRun) -> Run:
+    row = {each.name: getattr(new, each.name) for each in fields(NewRun)} | {"asker": str(new.asker)}
+    row |= {"epoch": 0, "fruitless_claims": 0, "source_count": 0, "alert_due": False, "created_at": tx.now}
+    run_id = RunId(new_id("r", 10))
+    scope = queries.get(tx, new.parent_id).budget_scope if new.parent_id else run_id
+    insert = runs.insert().values(id=run_id, budget_scope=scope, status=Status.QUEUED, **row)
+    created = Run.from_row(tx.all(insert.returning(runs))[0])
+    events.record(tx, run_id, "queued")
+    return created
+
+
+def claim(tx: Transaction, run: Run, owner: str) -> Run:
+    """Take a run that this transaction found queued."""
+    return _become(
+        tx,
+        run,
+        Status.RUNNING,
+        epoch=run.epoch + 1,
+        fruitless_claims=run.fruitless_claims + 1,
+        owner=owner,
+        lease_until=tx.now + LEASE,
+        started_at=run.started_at or tx.now,
+        progress_at=tx.now,
+    )
+
+
+def renew_leases(tx: Transaction, owner: str) -> None:
+    owned = runs.update().where(runs.c.status.in_(OWNED), runs.c.owner == owner)
+    tx.execute(owned.values(lease_until=tx.now + LEASE))
+
+
+def release(tx: Transaction, run: Run, *, orderly: bool) -> Run:
+    """Put a running run back in the queue, at the place that it had. A shutdown is not a crash."""
+    claims = max(0, run.fruitless_claims - orderly)
+    return _become(tx, run, Status.QUEUED, owner=None, lease_until=None, fruitless_claims=claims)
+
+
+def note_progress(tx: Transaction, run: Run, *, fruitful: bool = True, **values: object) -> None:
+    """The fence before every write that a job makes."""
+    if fruitful:
+        values["fruitless_claims"] = 0
+    still_ours = runs.update().where(
+        runs.c.id == run.id, runs.c.epoch == run.epoch, runs.c.status == Status.RUNNING
+    )
+    if not tx.execute(still_ours.values(progress_at=tx.now, **values)):
+        raise Superseded(run.id)
+
+
+def request_cancel(tx: Transaction, run: Run, by: str) -> Run:
+    if run.status in ENDED:
+        raise Conflict(say("storage.already_ended", run=run.id, status=say(f"status.{run.status}")))
+    if run.status is Status.CANCELLING:
+        return run
+    return _become(tx, run, Status.CANCELLING, cancelled_by=by, cancelled_at=tx.now)
+
+
+def end(tx: Transaction, run: Run, ending: Ending | None) -> Run:
+    """End a run as this transaction found it. A cancellation outranks whatever came after it."""
+    values: dict[str, object] = {"owner": None, "lease_until": None, "finished_at": tx.now, "alert_due": True}
+    if ending is None or run.status is Status.CANCELLING:
+        return _become(tx, run, Status.CANCELLED, **values)
+    match ending:
+        case Finished(partial=why):
+            status = Status.PARTIAL if why else Status.COMPLETED
+            values |= {"summary": ending.summary, "source_count": ending.source_count}
+        case Failed(why=why):
+            status = Status.FAILED
+    if why:
+        values |= {"reason": why.reason, "detail": why.detail}
+    if ending.result is not None:
+        files.keep(tx, run.id, files.RESULT, files.pack(ending.result))
+    return _become(tx, run, status, **values)
+
+
+def mark_alerted(tx: Transaction, run_id: RunId) -> None:
+    tx.execute(runs.update().where(runs.c.id == run_id).values(alert_due=False))
+
+
+def _become(tx: Transaction, run: Run, status: Status, **values: object) -> Run:
+    update = runs.update().where(runs.c.id == run.id).values(status=status, **values)
+    changed = Run.from_row(tx.all(update.returning(runs))[0])
+    events.record(tx, run.id, status)
+    return changed

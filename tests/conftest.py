@@ -1,0 +1,88 @@
+import ipaddress
+import os
+import secrets
+import sys
+from contextlib import contextmanager
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from config.secrets import Secrets
+from storage.database import Database
+from tests.support.clock import SkippingClock
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+POSTGRES_URL = os.environ.get("TEST_POSTGRES_URL")
+
+for name in list(os.environ):
+    is_ours = name.startswith("FOOTNOTES_") or name.removesuffix("_FILE") in Secrets.names()
+    if is_ours or name.upper() in ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"):
+        del os.environ[name]
+
+
+def stay_on_loopback(event, arguments):
+    """A test that would reach another host fails before the lookup or the connection is made."""
+    if event == "socket.getaddrinfo":
+        host = arguments[0]
+    elif event == "socket.connect" and isinstance(arguments[1], tuple):
+        host = arguments[1][0]
+    else:
+        return
+    host = host.decode() if isinstance(host, bytes) else host
+    if host in (None, "", "localhost"):
+        return
+    try:
+        allowed = ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        allowed = False
+    if not allowed:
+        pytest.fail(f"a test tried to reach {host}")
+
+
+sys.addaudithook(stay_on_loopback)
+
+
+@pytest.fixture
+def clock():
+    return SkippingClock()
+
+
+@pytest.fixture
+async def db(tmp_path, clock):
+    async with Database.open(tmp_path / "footnotes.db", clock) as database:
+        yield database
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_location(request, tmp_path):
+    if request.param == "sqlite":
+        yield tmp_path / "footnotes.db"
+    else:
+        with empty_postgres_database() as url:
+            yield url
+
+
+@pytest.fixture
+async def either_db(database_location, clock):
+    """The test runs once on SQLite and once on PostgreSQL."""
+    async with Database.open(database_location, clock) as database:
+        yield database
+
+
+@contextmanager
+def empty_postgres_database():
+    if not POSTGRES_URL:
+        pytest.skip("set TEST_POSTGRES_URL to a PostgreSQL server on which the tests may create databases")
+    import psycopg
+
+    name = f"footnotes_{secrets.token_hex(6)}"
+    with psycopg.connect(POSTGRES_URL, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+        try:
+            yield f"{POSTGRES_URL.rpartition('/')[0]}/{name}"
+        finally:
+            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
