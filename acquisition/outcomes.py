@@ -1,0 +1,74 @@
+"""What a fetch or a search came to. Failure is a value here, never an exception."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal
+
+from acquisition.documents import Document
+from config.phrases import Phrase
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One request, or one refusal to make it. A redirect is an attempt of its own."""
+
+    url: str
+    code: str
+    status: int | None = None
+    backend: str = "http"
+    seconds: float = 0
+    waited_seconds: float = 0
+    """Time spent waiting for the origin's turn or its `Retry-After`."""
+
+
+@dataclass(frozen=True)
+class FetchOutcome:
+    code: str
+    """`ok`, or why there is no document, such as `private_address` or `robots_disallowed`."""
+    url: str
+    fetched_at: datetime
+    final_url: str | None = None
+    status: int | None = None
+    backend: str = "http"
+    document: Document | None = None
+    detail: Phrase | None = None
+    """On failure: the cause and the mend."""
+    truncated: bool = False
+    """The body was clipped at the size limit, so the document must not be cited."""
+    bytes_read: int = 0
+    private: bool = False
+    """It came from a private host, so its words must never enter an outside query."""
+    attempts: tuple[Attempt, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return self.code == "ok"
+
+
+@dataclass(frozen=True)
+class Hit:
+    url: str
+    title: str
+    snippet: str = ""
+    published: date | None = None
+
+
+@dataclass(frozen=True)
+class ProviderAttempt:
+    provider: str
+    result: Literal["ok", "empty", "failed", "resting"]
+    detail: Phrase | None = None
+    """Why it failed, in the provider's words where it gave some; or a warning beside its results."""
+
+
+@dataclass(frozen=True)
+class SearchOutcome:
+    query: str
+    hits: tuple[Hit, ...]
+    attempts: tuple[ProviderAttempt, ...]
+    """Every provider that was tried, in order. The last one gave the hits."""
+
+    @property
+    def failed(self) -> bool:
+        """No provider answered, which is not the same as finding nothing."""
+        return not any(attempt.result in ("ok", "empty") for attempt in self.attempts)
