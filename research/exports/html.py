@@ -1,0 +1,33 @@
+"""A report as one HTML file that needs no script and makes no request."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+
+from config.phrases import say
+from research.exports import wording
+from research.exports.links import link_to, link_to_quote
+from research.report import Report, paragraphs
+
+
+def to_html(report: Report, language: str | None = None) -> str:
+    language = wording.own_language(report, language)
+    return _template().render(
+        report=report, language=language, direction="rtl" if language == "ar" else "ltr"
+    )
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        say=say, wording=wording, paragraphs=paragraphs, link_to=link_to, link_to_quote=link_to_quote
+    )
+    return environment.get_template("report.html")

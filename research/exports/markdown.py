@@ -1,0 +1,124 @@
+"""A report as Markdown, with `[n]` and References. Other people's text never becomes markup."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from config.phrases import Phrase, say
+from research.exports import wording
+from research.exports.links import link_to
+from research.report import Claim, Evidence, Reference, Report, paragraphs
+
+_MARKUP = re.compile(
+    r"""
+      [\\`*\[\]~]
+    | <(?=[^\s=\d]) | &(?=\#?\w+;)
+    | (?<![^\W_])_ | _(?![^\W_])    # inside a word it is only an underscore
+    | ^[-+>\#=|] | (?<=\s)\#(?=\#*$)
+    """,
+    re.VERBOSE,
+)
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
+
+
+def to_markdown(report: Report, language: str | None = None, *, with_log: bool = True) -> str:
+    page = _Page(report, wording.own_language(report, language))
+    return "\n\n".join([*page.body(), *page.end_matter(), *(page.log() if with_log else ())]) + "\n"
+
+
+class _Page:
+    def __init__(self, report: Report, language: str) -> None:
+        self._report = report
+        self._language = language
+
+    def body(self) -> Iterator[str]:
+        report = self._report
+        yield f"# {_escaped(report.title)}"
+        if report.notice:
+            yield self._words(report.notice)
+        heading = say("report.answer" if report.answered else "report.closest")
+        yield from self._section(heading, self._claims(report.answer))
+        for section in report.sections:
+            yield from self._section(section.heading, self._claims(section.claims))
+
+    def end_matter(self) -> Iterator[str]:
+        report = self._report
+        lists = {
+            "contradictions": [
+                f"{_quoted(pair.first)} ↔ {_quoted(pair.second)}" for pair in report.contradictions
+            ],
+            "limitations": [self._words(limitation) for limitation in report.limitations],
+            "references": [self._reference(source) for source in report.sources],
+            "flagged": [
+                f"{_code_span(each.text)} {self._words(wording.why_flagged(each))}" for each in report.flagged
+            ],
+        }
+        for name, items in lists.items():
+            if items:
+                yield from self._section(say(f"report.{name}"), ["\n".join(f"- {item}" for item in items)])
+        if report.claims or report.flagged:
+            yield self._words(wording.how_checked(report))
+
+    def log(self) -> Iterator[str]:
+        yield from self._section(say("report.run_log"), [self._words(wording.run_line(self._report.log))])
+        for table in wording.log_tables(self._report.log):
+            yield f"### {self._words(table.title)}"
+            yield self._table([table.header, *table.rows])
+
+    def _section(self, heading: Phrase, blocks: Iterable[str]) -> list[str]:
+        blocks = list(blocks)
+        return [f"## {self._words(heading)}", *blocks] if blocks else []
+
+    def _claims(self, claims: tuple[Claim, ...]) -> Iterator[str]:
+        for paragraph in paragraphs(claims):
+            first = paragraph[0]
+            if first.kind == "sentence":
+                yield " ".join(_sentence(claim) for claim in paragraph)
+                continue
+            yield self._table(first.rows) if first.rows else _fenced(first.text)
+            yield f"{self._words(say('report.taken_from'))} {_markers(first)}"
+
+    def _reference(self, source: Reference) -> str:
+        place = f"<{link}>" if (link := link_to(source)) else _code_span(source.url)
+        return f"[{source.n}] {_escaped(source.title)}, {place} ({self._words(wording.dates(source))})"
+
+    def _table(self, rows: Sequence[Sequence[wording.Cell]]) -> str:
+        width = max(map(len, rows))
+        cells = [[re.sub(r"\\?\|", r"\\|", self._words(cell)) for cell in row] for row in rows]
+        cells.insert(1, ["---"] * width)
+        return "\n".join(f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in cells)
+
+    def _words(self, words: wording.Cell) -> str:
+        if isinstance(words, str):
+            return _escaped(words)
+        pieces = words.pieces(self._language)
+        return "".join(_code_span(text) if is_code else _escaped(text) for text, is_code in pieces).strip()
+
+
+def _sentence(claim: Claim) -> str:
+    return f"{_escaped(claim.text)} {_markers(claim)}"
+
+
+def _markers(claim: Claim) -> str:
+    return "".join(f"[{n}]" for n in claim.source_numbers)
+
+
+def _quoted(evidence: Evidence) -> str:
+    return f"“{_escaped(evidence.quote)}” [{evidence.source}]"
+
+
+def _escaped(text: str) -> str:
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", text)))
+
+
+def _backticks(text: str, at_least: int) -> str:
+    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _code_span(text: str) -> str:
+    fence, gap = _backticks(text, 1), " " * ("`" in text)
+    return f"{fence}{gap}{' '.join(text.split())}{gap}{fence}"
+
+
+def _fenced(code: str) -> str:
+    fence = _backticks(code, 3)
+    return f"{fence}\n{code}\n{fence}"

@@ -1,0 +1,107 @@
+"""The product's own words in a report, shared by the exports."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from config.phrases import LANGUAGES, Phrase, say, sentences, verbatim
+from research.report import Flagged, Reference, Report
+from research.runlog import Query, Reading, RunLog, Scores
+
+_TARGETS = {"citation_precision": 0.9, "coverage": 0.8, "pages_sanitised": 1.0, "structure": 1.0}
+_TARGET_AGE_DAYS = 30
+_HASH_SHOWN = 12
+
+Cell = Phrase | str
+
+
+@dataclass(frozen=True)
+class LogTable:
+    title: Phrase
+    columns: tuple[str, ...]
+    rows: list[tuple[Cell, ...]]
+
+    @property
+    def header(self) -> list[Phrase]:
+        return [say(f"report.column_{name}") for name in self.columns]
+
+
+def own_language(report: Report, wanted: str | None) -> str:
+    language = (wanted or report.language).partition("-")[0].lower()
+    return language if language in LANGUAGES else "en"
+
+
+def dates(source: Reference) -> Phrase:
+    fetched = source.fetched.date().isoformat()
+    if source.published:
+        return say("report.published_and_read", published=source.published.isoformat(), fetched=fetched)
+    return say("report.read_on", fetched=fetched)
+
+
+def why_flagged(flagged: Flagged) -> Phrase:
+    return say(f"report.flagged_{flagged.why}")
+
+
+def how_checked(report: Report) -> Phrase:
+    return say("report.how_checked", kept=len(report.claims), kept_out=len(report.flagged))
+
+
+def run_line(log: RunLog) -> Phrase:
+    return say(
+        "report.run_line",
+        run=log.run_id,
+        depth=say(f"report.depth_{log.depth}"),
+        started=f"{log.started:%Y-%m-%d %H:%M} UTC",
+        read=sum(reading.ok for reading in log.readings),
+    )
+
+
+def log_tables(log: RunLog) -> list[LogTable]:
+    stages: list[tuple[Cell, ...]] = [
+        (
+            say(f"stage.{each.name}"),
+            f"{each.seconds:.2f}",
+            each.model or say("report.no_model"),
+            each.verdict or "",
+        )
+        for each in log.stages
+    ]
+    tables = [
+        LogTable(say("report.queries"), ("query", "results", "notes"), [*map(_query, log.queries)]),
+        LogTable(say("report.pages"), ("address", "outcome", "hash"), [*map(_reading, log.readings)]),
+        LogTable(say("report.sanitised"), ("removed", "count"), _sanitised(log)),
+        LogTable(say("report.stages"), ("stage", "seconds", "done_by", "verdict"), stages),
+        LogTable(say("report.scores"), ("score", "value", "target"), _scores(log.scores)),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def _query(query: Query) -> tuple[Cell, ...]:
+    notes = []
+    for attempt in query.attempts:
+        notes.append(say(f"report.provider_{attempt.result}", provider=attempt.provider))
+        notes += [attempt.detail] if attempt.detail else []
+    return query.text, str(query.hit_count), sentences(*notes) if notes else ""
+
+
+def _reading(reading: Reading) -> tuple[Cell, ...]:
+    outcome = [verbatim(f"{reading.code} ({reading.status})" if reading.status else reading.code)]
+    outcome += [reading.detail] if reading.detail else []
+    if reading.waited_seconds >= 1:
+        outcome.append(say("report.waited", seconds=round(reading.waited_seconds)))
+    return reading.url, sentences(*outcome), (reading.content_hash or "")[:_HASH_SHOWN]
+
+
+def _sanitised(log: RunLog) -> list[tuple[Cell, ...]]:
+    removed = sum((Counter(reading.sanitised) for reading in log.readings), Counter[str]())
+    return [(kind, str(count)) for kind, count in sorted(removed.items())]
+
+
+def _scores(scores: Scores) -> list[tuple[Cell, ...]]:
+    unknown = say("report.unknown")
+    rows: list[tuple[Cell, ...]] = []
+    for name, target in _TARGETS.items():
+        share = getattr(scores, name)
+        rows.append((say(f"report.{name}"), unknown if share is None else f"{share:.0%}", f"{target:.0%}"))
+    age = unknown if scores.median_age_days is None else str(scores.median_age_days)
+    age_target = str(_TARGET_AGE_DAYS) if scores.age_matters else say("report.for_information")
+    return [*rows, (say("report.median_age"), age, age_target)]

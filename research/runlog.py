@@ -1,0 +1,75 @@
+"""A report's appendix: what the run searched, read and decided, and how the result scores."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from acquisition.outcomes import ProviderAttempt
+from config.phrases import Phrase
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    hit_count: int
+    attempts: tuple[ProviderAttempt, ...] = ()
+    """Empty for a search of files."""
+    failed: bool = False
+    """No provider answered, which is not the same as finding nothing."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One page or file that the run tried to read."""
+
+    url: str
+    code: str
+    """`ok`, or why it is no source, such as `robots_disallowed`, `truncated` or `mirror`."""
+    at: datetime
+    detail: Phrase | None = None
+    status: int | None = None
+    title: str = ""
+    content_hash: str | None = None
+    published: date | None = None
+    private: bool = False
+    """Its words must never enter an outside query."""
+    sanitised: dict[str, int] = field(default_factory=dict)
+    waited_seconds: float = 0
+
+    @property
+    def ok(self) -> bool:
+        return self.code == "ok"
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    """Worded in the catalogue's `stage` area."""
+    seconds: float
+    model: str | None = None
+    verdict: Phrase | None = None
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Shares from 0 to 1. None means that there was nothing to measure."""
+
+    citation_precision: float | None = None
+    coverage: float | None = None
+    pages_sanitised: float | None = None
+    structure: float | None = None
+    median_age_days: int | None = None
+    age_matters: bool = False
+    """The question is about recent events."""
+
+
+@dataclass(frozen=True)
+class RunLog:
+    run_id: str
+    started: datetime
+    question: str = ""
+    """As it was understood: a follow-up's carries the subject of the question before it."""
+    depth: str = "balanced"
+    queries: tuple[Query, ...] = ()
+    stages: tuple[Stage, ...] = ()
+    readings: tuple[Reading, ...] = ()
+    scores: Scores = Scores()
