@@ -10,10 +10,15 @@ from config.phrases import Phrase
 
 BLOCK_SEPARATOR = "\n\n"
 
+BlockKind = Literal["heading", "paragraph", "item", "code", "table"]
+UnreadableCode = Literal[
+    "unsupported_type", "no_text", "malformed", "resource_limit", "blocked", "login_required"
+]
+
 
 @dataclass(frozen=True)
 class Block:
-    kind: Literal["heading", "paragraph", "item", "code", "table"]
+    kind: BlockKind
     text: str
     """Sanitised, without markup. Only code and tables hold line breaks: a table has a row a line."""
     level: int = 0
@@ -51,5 +56,5 @@ class Document:
 
 @dataclass(frozen=True)
 class Unreadable:
-    code: Literal["unsupported_type", "no_text", "malformed", "resource_limit", "blocked", "login_required"]
+    code: UnreadableCode
     detail: Phrase

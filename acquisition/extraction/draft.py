@@ -1,0 +1,85 @@
+"""A document in the making. Every reader's text passes through here, so none escapes sanitising."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date
+from typing import Literal
+from urllib.parse import urljoin, urlsplit
+
+from acquisition.documents import Block, BlockKind, Document, PageLink
+from acquisition.extraction.sanitising import sanitise
+from acquisition.extraction.source import CannotRead, Source
+from config.phrases import say
+
+MOST_LINKS = 10_000
+LONGEST_TITLE = 300
+
+
+class Draft:
+    def __init__(self, source: Source) -> None:
+        self.blocks: list[Block] = []
+        self.removed: Counter[str] = Counter()
+        self.base_url = source.name if source.is_web_page else ""
+        self._file_name = source.path.name
+        self._links: dict[str, str] = {}
+
+    def line(self, text: str) -> str:
+        return " ".join(sanitise(text, self.removed).split())
+
+    def prose(
+        self,
+        kind: Literal["heading", "paragraph", "item"],
+        text: str,
+        level: int = 0,
+        anchor: str | None = None,
+    ) -> None:
+        if text := self.line(text):
+            self._add(kind, text, level, anchor)
+
+    def code(self, text: str, anchor: str | None = None) -> None:
+        lines = sanitise(text, self.removed).replace("\xa0", " ").split("\n")
+        if text := "\n".join(line.rstrip() for line in lines).strip("\n"):
+            self._add("code", text, anchor=anchor)
+
+    def table(self, rows: Iterable[Iterable[str]], anchor: str | None = None) -> None:
+        """Empty rows and empty columns are left out, and short rows are filled up."""
+        filled = [cells for row in rows if any(cells := [self.line(cell) for cell in row])]
+        columns = sorted({column for row in filled for column, cell in enumerate(row) if cell})
+        grid = tuple(tuple(row[column] if column < len(row) else "" for column in columns) for row in filled)
+        if grid:
+            self._add("table", "\n".join(" | ".join(row).strip() for row in grid), anchor=anchor, rows=grid)
+
+    def link(self, target: str, label: str) -> None:
+        """Kept if it leads to the web. A place in this same document is not a link."""
+        target = target.strip()
+        if not target or target.startswith("#") or len(self._links) >= MOST_LINKS:
+            return
+        try:
+            url = urljoin(self.base_url, sanitise(target, Counter())).replace(" ", "%20")
+            parts = urlsplit(url)
+        except ValueError:
+            return
+        if parts.scheme in ("http", "https") and parts.netloc and not self._links.get(url):
+            self._links[url] = " ".join(sanitise(label, Counter()).split())
+
+    def finish(self, title: str = "", published: date | None = None) -> Document:
+        if not self.blocks:
+            raise CannotRead("no_text", say("extraction.no_text"))
+        heading = next((block.text for block in self.blocks[:3] if block.kind == "heading"), "")
+        return Document(
+            title=(self.line(title) or heading or self.line(self._file_name))[:LONGEST_TITLE].strip(),
+            blocks=tuple(self.blocks),
+            published=published,
+            links=tuple(PageLink(url, label) for url, label in self._links.items()),
+            sanitised=dict(+self.removed),
+        )
+
+    def _add(
+        self,
+        kind: BlockKind,
+        text: str,
+        level: int = 0,
+        anchor: str | None = None,
+        rows: tuple[tuple[str, ...], ...] = (),
+    ) -> None:
+        self.blocks.append(Block(kind, text, level, (anchor and self.line(anchor)) or None, rows))
