@@ -102,6 +102,8 @@ class Message:
     """They ride on the last part."""
     in_full: str | None = None
     """Markdown that a terminal prints in place of the blocks, where a chat gets them and a file."""
+    transient: bool = False
+    """It shows progress and will be edited, so a terminal keeps it out of standard output."""
 
 
 def spans_of(phrase: Phrase, language: str) -> Spans:
