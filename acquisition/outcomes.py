@@ -7,6 +7,9 @@ from typing import Literal
 from acquisition.documents import Document
 from config.phrases import Phrase
 
+RobotsUse = Literal["obeyed", "exempt", "off"]
+"""`exempt`: a person asked for this one page. `off`: the operator switched robots.txt off."""
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -32,13 +35,14 @@ class FetchOutcome:
     backend: str = "http"
     document: Document | None = None
     detail: Phrase | None = None
-    """On failure: the cause and the mend."""
+    """On failure, or beside a clipped document: the cause and the mend."""
     truncated: bool = False
     """The body was clipped at the size limit, so the document must not be cited."""
     bytes_read: int = 0
     private: bool = False
     """It came from a private host, so its words must never enter an outside query."""
     attempts: tuple[Attempt, ...] = ()
+    robots: RobotsUse = "obeyed"
 
     @property
     def ok(self) -> bool:

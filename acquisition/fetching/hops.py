@@ -1,0 +1,80 @@
+"""What passes through the stages of a fetch, and how stages are put together."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+import httpx
+
+from acquisition.outcomes import Attempt
+from acquisition.transport.bodies import Body, SizeLimit
+from acquisition.urls import host_of, origin_of
+
+
+@dataclass
+class Trail:
+    """What the hops of one fetch share."""
+
+    attempts: list[Attempt] = field(default_factory=list)
+    cookies: httpx.Cookies = field(default_factory=httpx.Cookies)
+    """Some sites redirect until their cookie comes back. None outlives the fetch."""
+    waited_seconds: float = 0
+    private: bool = False
+
+
+@dataclass(frozen=True)
+class Hop:
+    url: httpx.URL
+    seconds: float
+    size: SizeLimit
+    obeys_robots: bool = False
+    delay: float = 0
+    """The least time between this request's start and the next one's at the same origin."""
+    trail: Trail = field(default_factory=Trail)
+
+    @property
+    def host(self) -> str:
+        return host_of(self.url)
+
+    @property
+    def origin(self) -> str:
+        return origin_of(self.url)
+
+
+@dataclass(frozen=True)
+class Reply:
+    url: httpx.URL
+    status: int
+    headers: httpx.Headers
+    body: Body
+    """Empty unless the status is a success."""
+
+    @property
+    def succeeded(self) -> bool:
+        return httpx.codes.is_success(self.status)
+
+    @property
+    def location(self) -> str | None:
+        redirects = self.status in (301, 302, 303, 307, 308)
+        return next(iter(self.headers.get_list("location")), None) if redirects else None
+
+    @property
+    def is_challenge(self) -> bool:
+        """Cloudflare and AWS mark their bot walls with a header."""
+        marks = (self.headers.get("cf-mitigated"), self.headers.get("x-amzn-waf-action"))
+        return "challenge" in marks or "captcha" in marks
+
+    @property
+    def asks_to_wait(self) -> bool:
+        return self.status in (429, 503) and not self.is_challenge
+
+
+Send = Callable[[Hop], Awaitable[Reply]]
+Stage = Callable[[Send, Hop], Awaitable[Reply]]
+"""Passes the hop on, any number of times, or raises `RequestFailed`."""
+
+
+def chain(*stages: Stage, to: Send) -> Send:
+    for stage in reversed(stages):
+        to = partial(stage, to)
+    return to

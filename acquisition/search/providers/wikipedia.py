@@ -1,0 +1,82 @@
+"""Wikipedia's search API."""
+
+import html
+import re
+from dataclasses import dataclass
+from urllib.parse import quote
+
+import httpx
+from pydantic import BaseModel
+
+from acquisition.outcomes import Hit
+from acquisition.search.hits import plain
+from acquisition.search.provider import (
+    Answer,
+    ProviderFailed,
+    Query,
+    Results,
+    clipped,
+    parsed,
+    request_to,
+    require_success,
+)
+from acquisition.search.relatedness import key_words
+from acquisition.urls import site_of, within
+from config.phrases import say
+
+
+class _Article(BaseModel):
+    title: str
+    snippet: str = ""
+
+
+class _Found(BaseModel):
+    search: list[_Article]
+
+
+class _Error(BaseModel):
+    code: str
+    info: str = ""
+
+
+class _Page(BaseModel):
+    query: _Found | None = None
+    error: _Error | None = None
+
+
+@dataclass
+class Wikipedia:
+    url: str
+    at_once: int = 2
+    drops_words: bool = False
+
+    def covers(self, site: str) -> bool:
+        return within(site, site_of(self.url.replace("{language}.", "")))
+
+    def request(self, query: Query) -> httpx.Request:
+        # Every word must be in an article, so the words that only make it a question are left out.
+        words = clipped(" ".join(key_words(query.text)) or query.text, 300)
+        params = {"action": "query", "list": "search", "format": "json", "srsearch": words, "srlimit": "20"}
+        return request_to(self._edition(query), "/w/api.php", params=params)
+
+    def results(self, query: Query, answer: Answer) -> Results:
+        require_success(answer)
+        page = parsed(_Page, answer)
+        if page.error:
+            why = say("search.own_words", words=plain(page.error.info or page.error.code))
+            raise ProviderFailed(why, down=page.error.code == "ratelimited")
+        if page.query is None:
+            raise ProviderFailed(say("search.not_understood"))
+        articles = str(request_to(self._edition(query), "/w/api.php").url.copy_with(userinfo=b""))
+        return Results(tuple(_hit(articles.removesuffix("/w/api.php"), each) for each in page.query.search))
+
+    def _edition(self, query: Query) -> str:
+        named = re.fullmatch(r"(\w+)\.wikipedia\.org", query.site or "")
+        return self.url.replace("{language}", named[1] if named else query.language or "en")
+
+
+def _hit(edition: str, article: _Article) -> Hit:
+    name = quote(article.title.replace(" ", "_"), safe="/:(),!*;@$")
+    return Hit(
+        f"{edition}/wiki/{name}", article.title, html.unescape(re.sub("<[^<>]*>", "", article.snippet))
+    )

@@ -1,0 +1,1 @@
+"""One HTTP request, bounded in time and size, to an address that was checked."""

@@ -1,0 +1,36 @@
+"""Builds the way to the web that all runs of a process share. See docs/web.md."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass
+
+from acquisition.fetching import Fetcher
+from acquisition.fetching.reading import Extracts
+from acquisition.search import Searcher
+from acquisition.transport.addresses import Resolver, system_resolver
+from config.clock import Clock
+from config.settings import Settings
+from storage.database import Database
+
+
+@dataclass(frozen=True)
+class Web:
+    fetcher: Fetcher
+    searcher: Searcher
+
+
+@asynccontextmanager
+async def open_web(
+    settings: Settings,
+    database: Database,
+    clock: Clock,
+    extractor: Extracts,
+    *,
+    resolver: Resolver = system_resolver,
+) -> AsyncIterator[Web]:
+    """Contacts nobody until it is used."""
+    async with (
+        aclosing(Fetcher(settings.acquisition, database, clock, extractor, resolver)) as fetcher,
+        aclosing(Searcher(settings.search, settings.acquisition, clock)) as searcher,
+    ):
+        yield Web(fetcher, searcher)
