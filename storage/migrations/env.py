@@ -2,5 +2,8 @@
 
 from alembic import context
 
-context.configure(connection=context.config.attributes["connection"], render_as_batch=True)
+from storage.schema import metadata
+
+# The metadata lends its naming convention, so that a later migration can name a constraint.
+context.configure(connection=context.config.attributes["connection"], target_metadata=metadata)
 context.run_migrations()

@@ -1,0 +1,123 @@
+"""Finds, reads and checks the configuration. Nothing else reads the environment."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_data_path
+from pydantic import ValidationError
+
+from config.environment import misspelt_secrets, overrides, read_env_file
+from config.errors import ConfigError
+from config.phrases import Phrase, say
+from config.secrets import Secrets
+from config.settings import Settings
+from config.spelling import nearest
+from config.typed_files import read_typed_file
+from config.validation import Problem, model_at, problems_in
+
+FILE_NAME = "footnotes.toml"
+
+
+@dataclass(frozen=True)
+class Configuration:
+    settings: Settings
+    secrets: Secrets
+    home: Path
+    """The data folder."""
+    file: Path | None = None
+    warnings: tuple[Phrase, ...] = ()
+
+    @property
+    def database_location(self) -> Path | str:
+        return self.secrets.footnotes_database_url or self.home / "footnotes.db"
+
+
+def load(process_environment: Mapping[str, str], working_folder: Path) -> Configuration:
+    environment = read_env_file(working_folder / ".env") | dict(process_environment)
+    named_home = environment.get("FOOTNOTES_HOME")
+    home = working_folder / Path(named_home).expanduser() if named_home else user_data_path("footnotes")
+    environment = read_env_file(home / ".env") | environment
+    file = _find_file(environment, working_folder, home)
+    settings = _validated(_read_toml(file) if file else {}, file, environment)
+    warnings = (*misspelt_secrets(environment), *_without_effect(settings))
+    return Configuration(settings, Secrets.read(environment), home, file, warnings)
+
+
+def _find_file(environment: Mapping[str, str], working_folder: Path, home: Path) -> Path | None:
+    if named := environment.get("FOOTNOTES_CONFIG"):
+        return working_folder / Path(named).expanduser()
+    return next((path for folder in (working_folder, home) if (path := folder / FILE_NAME).exists()), None)
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    text = read_typed_file(file)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        lines = text.split("\n")
+        place = re.search(r"at line (\d+)", str(error))
+        number = int(place[1]) if place else len(lines)
+        why = str(error).partition(" (at ")[0]
+        phrase = say("settings.bad_toml", file=str(file), line=number, why=why, mend=_mend(lines[number - 1]))
+        raise ConfigError(phrase) from error
+
+
+def _mend(line: str) -> Phrase:
+    if re.search("[“”‘’]", line):
+        return say("settings.mend_curly_quotes")
+    if re.search(r"[^\S \t]|[\u200b-\u200f\ufeff]", line):
+        return say("settings.mend_invisible")
+    if "\\" in line:
+        return say("settings.mend_backslash")
+    return say("settings.mend_toml")
+
+
+def _validated(values: dict[str, Any], file: Path | None, environment: Mapping[str, str]) -> Settings:
+    variables: dict[tuple[str | int, ...], str] = {}
+    for name, path, value in overrides(environment):
+        table = values
+        for key in path[:-1]:
+            table = table.setdefault(key, {})
+            if not isinstance(table, dict):
+                raise ConfigError(say("settings.cannot_override", name=name, key=key))
+        table[path[-1]] = value
+        variables[path] = name
+
+    def located(problem: Problem) -> Phrase:
+        at = problem.location
+        variable = next((v for path, v in variables.items() if path[: len(at)] == at[: len(path)]), None)
+        why = _more_exactly(problem, values) or problem.why
+        return say("settings.problem", source=variable or str(file), key=problem.key, why=why)
+
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        lines = [located(problem) for problem in problems_in(error, Settings)[:10]]
+        raise ConfigError(reduce(lambda a, b: say("common.lines", first=a, rest=b), lines)) from None
+
+
+def _more_exactly(problem: Problem, values: dict[str, Any]) -> Phrase | None:
+    """The mend for the mistakes that the shape of the file invites."""
+    if problem.location == ("routes",) and isinstance(values["routes"], dict):
+        return say("settings.routes_need_double_brackets")
+    if not problem.is_unknown_name:
+        return None
+    name = str(problem.location[-1])
+    secrets = [each.lower() for each in Secrets.names()]
+    if re.search("token|secret|database_url", name, re.IGNORECASE):
+        meant = nearest(problem.key.replace(".", "_"), secrets)
+        return say("settings.secret_in_file", name=meant.upper()) if meant else None
+    for section in Settings.model_fields:
+        if name in getattr(model_at(Settings, [section]), "model_fields", ()):
+            return say("settings.wrong_section", section=section)
+    return None
+
+
+def _without_effect(settings: Settings) -> Iterator[Phrase]:
+    if settings.endpoints or settings.models:
+        yield say("settings.models_unused")
