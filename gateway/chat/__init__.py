@@ -1,0 +1,1 @@
+"""The chat door: one grammar, one inbox and one handler per command, for every platform."""
