@@ -1,0 +1,5 @@
+"""A chat on standard input and output."""
+
+from adapters.terminal.adapter import ACCOUNT, ADDRESS, TerminalAdapter
+
+__all__ = ["ACCOUNT", "ADDRESS", "TerminalAdapter"]
