@@ -27,7 +27,7 @@ ChatBlock = Heading | Paragraph | Bullets | CodeBlock
 Group = tuple[ChatBlock, ...]
 
 _SENTENCE_END = re.compile(r"(?<=[.!?؟।] )|(?<=[。！？\n])")
-_WORD_END = re.compile(r"(?<=\s)(?=\S)")
+_WORD_END = re.compile(r"(?<=\s)(?!\s)")
 
 
 def split(blocks: Iterable[Block], fits: Callable[[Group], bool]) -> list[Group]:
@@ -62,7 +62,12 @@ def text_of(blocks: Iterable[ChatBlock]) -> str:
     return "\n".join(plain_text(line) for block in blocks for line in _lines_of(block))
 
 
-def table_as_bullets(table: Table) -> Bullets:
+def spans_in(blocks: Iterable[ChatBlock]) -> Iterator[Span]:
+    """In reading order. A heading and a code block count as text."""
+    return (span for block in blocks for line in _lines_of(block) for span in line)
+
+
+def _table_as_bullets(table: Table) -> Bullets:
     """A bullet for each row, in which every cell follows the name of its column."""
     if not table.rows:
         return Bullets(((Text(" · ".join(table.header), "strong"),),))
@@ -89,7 +94,7 @@ def _safe_block(block: Block) -> ChatBlock:
         case CodeBlock(text):
             return CodeBlock(harmless(text))
         case Table():
-            return _safe_block(table_as_bullets(block))
+            return _safe_block(_table_as_bullets(block))
 
 
 def _without_blanks(blocks: Iterable[ChatBlock]) -> Group:

@@ -47,6 +47,11 @@ def shortened(text: str, limit: int) -> str:
     return "".join(kept).rstrip() + "…"
 
 
+def between_markers(text: str, marker: str) -> str:
+    """In every kind of Markdown a marker must touch a word, and reaches no further than its line."""
+    return re.sub(r"\S(?:.*\S)?", lambda words: marker + words[0] + marker, text)
+
+
 def safe_url(url: str) -> str | None:
     """An http or https URL in ASCII, with no space, bracket, bar or double quote after its host.
 

@@ -44,6 +44,7 @@ class TerminalAdapter:
         self.lines_refused = 0
         """Lines that were too long or could not be stored. A script's exit code should tell."""
         self._reads_input = reads_input
+        self._is_interactive = False
         self._screen = Screen()
         self._conditions = Conditions(TERMINAL)
         self._reading: asyncio.Task[None] | None = None
@@ -59,6 +60,7 @@ class TerminalAdapter:
     async def start(self, host: Host) -> None:
         self._conditions.up("inbound", "outbound")
         if self._reads_input:
+            self._is_interactive = sys.stdin is not None and sys.stdin.isatty()
             self._reading = asyncio.create_task(self._read(host.inbox))
             self._reading.add_done_callback(lambda _: self._input_ended.set())
         else:
@@ -113,7 +115,7 @@ class TerminalAdapter:
 
     def _new_choices(self, part: Part) -> list[str]:
         """No number is used twice, so one typed as a new message arrives cannot press the wrong button."""
-        if not (self._reads_input and _is_interactive()):
+        if not self._is_interactive:
             return []
         choices = []
         for button, label in part.body["buttons"]:
@@ -165,10 +167,6 @@ class TerminalAdapter:
         [part] = self.render(message)
         with suppress(OSError):  # there is nowhere left to say so
             await self._screen.remark(part.body["markdown"], self._new_choices(part))
-
-
-def _is_interactive() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def _remember(recent: dict[str, T], key: str, value: T) -> None:

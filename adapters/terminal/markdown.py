@@ -17,11 +17,12 @@ from adapters.message import (
     Table,
     Text,
 )
-from adapters.text import harmless, one_line, safe_spans
+from adapters.text import between_markers, harmless, one_line, safe_spans
 
 _MARKERS = {"plain": "", "strong": "**", "emphasis": "*"}
 # An underscore between letters, as in a run's id, is left alone so that it can be copied.
 _INLINE_MARKUP = re.compile(r"[\\`*\[\]~|]|<(?=\S)|&(?=\S+;)|(?<![^\W_])_|_(?![^\W_])")
+_ENTITY = re.compile(r"&(?=#?\w+;)")
 _BLOCK_MARKUP = re.compile(r"^(?:(?=[-+=>#])|\d+(?=[.)](?:\s|$)))")
 
 
@@ -64,13 +65,12 @@ def _cell(spans: Spans) -> str:
 def _span(span: Span) -> str:
     match span:
         case Text(text, style):
-            marker = _MARKERS[style]
-            return re.sub(r"\S(?:.*\S)?", lambda words: marker + words[0] + marker, _escaped(text))
+            return between_markers(_escaped(text), _MARKERS[style])
         case Code(text):
             fence = _fence(text, "`")
             return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
         case Link(label, url):
-            return f"[{_escaped(label)}]({url})"
+            return f"[{_escaped(label)}]({_ENTITY.sub('&amp;', url)})"
         case Mention(name=name):
             return _escaped(name)
 

@@ -9,7 +9,9 @@ from aiohttp.test_utils import unused_port
 from adapters.commands import CommandSpec, Option
 from adapters.inbound import Ack
 from adapters.message import Message, Paragraph, Text
+from adapters.outbound import Target
 from adapters.port import CanServeHttp, Host
+from config.ids import new_id
 from config.phrases import verbatim
 from tests.support.waiting import eventually
 
@@ -33,6 +35,11 @@ COMMANDS = (
 
 def words(text, *buttons):
     return Message((Paragraph((Text(text),)),), buttons)
+
+
+async def send(adapter, message, address, *, thread=None, key=None):
+    [part] = adapter.render(message)
+    return await adapter.send(part, Target(address, thread), key or new_id("key"))
 
 
 class Recorder:

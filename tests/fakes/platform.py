@@ -126,6 +126,11 @@ class FakePlatform(ABC):
     def url(self):
         return f"http://127.0.0.1:{self.port}"
 
+    @property
+    def is_calling(self):
+        """In these modes the platform calls the gateway, which holds no connection that could break."""
+        return self.mode in ("http", "webhook")
+
     async def start(self):
         """After `stop` it takes the same port again, and still holds its messages."""
         app = web.Application(client_max_size=64 * 2**20, middlewares=[self._report_crashes])
