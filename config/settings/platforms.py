@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from config.settings.section import Section, WebAddress
 
 
@@ -20,3 +22,5 @@ class TelegramSettings(Section):
 class DiscordSettings(Section):
     api_url: WebAddress = "https://discord.com/api/v10"
     """Discord's REST API. It is also asked for the address of the gateway socket."""
+    max_file_mib: int = Field(10, ge=1, le=500)
+    """The largest file that is uploaded. Raise it when all your servers are boosted to allow more."""

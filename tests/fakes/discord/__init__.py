@@ -1,0 +1,3 @@
+from tests.fakes.discord.fake import FakeDiscord
+
+__all__ = ["FakeDiscord"]
