@@ -1,0 +1,5 @@
+"""Telegram, by polling or by webhook. See docs/telegram.md."""
+
+from adapters.telegram.adapter import TelegramAdapter
+
+__all__ = ["TelegramAdapter"]
