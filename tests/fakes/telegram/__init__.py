@@ -1,0 +1,3 @@
+from tests.fakes.telegram.fake import FakeTelegram
+
+__all__ = ["FakeTelegram"]
