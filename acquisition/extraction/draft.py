@@ -21,6 +21,7 @@ class Draft:
         self.removed: Counter[str] = Counter()
         self.base_url = source.name if source.is_web_page else ""
         self._file_name = source.path.name
+        self._section_anchor: str | None = None
         self._links: dict[str, str] = {}
 
     def line(self, text: str) -> str:
@@ -82,4 +83,7 @@ class Draft:
         anchor: str | None = None,
         rows: tuple[tuple[str, ...], ...] = (),
     ) -> None:
-        self.blocks.append(Block(kind, text, level, (anchor and self.line(anchor)) or None, rows))
+        anchor = self.line(anchor or "") or None
+        if kind == "heading":
+            self._section_anchor = anchor or self._section_anchor
+        self.blocks.append(Block(kind, text, level, anchor or self._section_anchor, rows))

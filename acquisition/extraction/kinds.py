@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from acquisition.extraction.charsets import byte_order_mark
+from acquisition.extraction.charsets import unicode_form
 from acquisition.extraction.source import Source
 
 Kind = Literal["html", "pdf", "docx", "markdown", "text", "csv", "json", "xml"]
@@ -69,7 +69,7 @@ def kind_of(source: Source) -> Kind | None:
         return "pdf"
     if head.startswith(b"PK\x03\x04"):
         return "docx" if declared == "docx" or b"word/document" in source.content else None
-    opening = head.decode(byte_order_mark(head) or "latin-1", "replace")
+    opening = head.decode(unicode_form(head) or "latin-1", "replace")
     if _HTML_PAGE.match(opening):
         return "html"
     if _is_binary(opening):

@@ -1,19 +1,187 @@
-"""A tree to blocks."""
+"""A tree to pieces of text in reading order, each knowing where in the tree it stood."""
 
-from lxml.html import HtmlElement
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from acquisition.documents import BlockKind
 from acquisition.extraction.draft import Draft
+from acquisition.extraction.html import tables
+from acquisition.extraction.html.flat_text import BLOCK_TAGS, HEADINGS, flat_text
+from acquisition.extraction.html.tree import text_of
 
 
-def lay_out(tree: HtmlElement, draft: Draft) -> None:
-    for element in tree.iter("p", "li", "dd", "pre", "table", "h1", "h2", "h3", "h4"):
-        if element.tag == "pre":
-            draft.code(element.text_content())
-        elif element.tag == "table":
-            draft.table([cell.text_content() for cell in row] for row in element.iter("tr"))
-        elif element.tag.startswith("h"):
-            draft.prose("heading", element.text_content(), int(element.tag[1]), element.get("id"))
-        elif element.find("p") is None:
-            draft.prose("paragraph", element.text_content())
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A block before it is chosen and sanitised."""
+
+    kind: BlockKind
+    text: str
+    element: Element
+    level: int = 0
+    anchor: str | None = None
+    rows: list[list[str]] = field(default_factory=list)
+    linked: int = 0
+    """How many of its characters are the labels of links."""
+    linked_within: int = 0
+    """How many of those lead to a place on the same page."""
+    defines: bool = False
+    """It is a term of a definition list, with the start of its definition."""
+
+
+def pieces_of(tree: Element) -> list[Piece]:
+    return _Flow().walk(tree)
+
+
+def write(pieces: Iterable[Piece], draft: Draft) -> None:
+    for piece in pieces:
+        match piece.kind:
+            case "code":
+                draft.code(piece.text, piece.anchor)
+            case "table":
+                draft.table(piece.rows, piece.anchor)
+            case kind:
+                draft.prose(kind, piece.text, piece.level, piece.anchor)
+
+
+def write_links(tree: Element, draft: Draft) -> None:
     for link in tree.iter("a"):
-        draft.link(link.get("href", ""), link.text_content())
+        if target := link.get("href"):
+            draft.link(target, text_of(link))
+
+
+class _Flow:
+    def __init__(self) -> None:
+        self._pieces: list[Piece] = []
+        self._open: list[Element] = []
+        self._list_depth = 0
+        self._role: Element | None = None  # the heading, item or term that the next piece belongs to
+        self._links: list[str] = []
+        self._next_anchor: str | None = None
+        self._awaits_definition = False
+        self._begin_piece()
+
+    def walk(self, tree: Element) -> list[Piece]:
+        walk = etree.iterwalk(tree, events=("start", "end"))
+        for event, element in walk:
+            if event == "end":
+                self._leave(element)
+            elif not self._enter(element):
+                walk.skip_subtree()
+        return self._pieces
+
+    def _enter(self, element: Element) -> bool:
+        """Whether to go on into its children."""
+        tag = element.tag
+        if tag in BLOCK_TAGS:
+            self._end_piece()
+            self._open.append(element)
+            self._list_depth += tag in ("ul", "ol", "menu", "dl")
+            if tag in HEADINGS or tag in ("li", "dt", "dd"):
+                self._role = element
+        elif tag == "a":
+            self._links.append(element.get("href", ""))
+        elif tag == "br":
+            self._break_line()
+        elif tag in ("head", "title"):
+            return False
+        if anchor := element.get("id") or (tag == "a" and element.get("name")):
+            self._next_anchor = anchor
+        if tag == "pre":
+            self._add_whole("code", flat_text(element), element)
+            return False
+        if tag == "table" and tables.holds_data(element):
+            self._add_table(element)
+            return False
+        self._add_text(element.text)
+        return True
+
+    def _leave(self, element: Element) -> None:
+        tag = element.tag
+        if tag in BLOCK_TAGS:
+            self._end_piece()
+            self._open.pop()
+            self._list_depth -= tag in ("ul", "ol", "menu", "dl")
+            self._awaits_definition &= tag not in ("dd", "dl")
+            if element is self._role:
+                self._role = None
+        elif tag == "a":
+            self._links.pop()
+        self._add_text(element.tail)
+
+    def _add_text(self, text: str | None) -> None:
+        if not text:
+            return
+        self._parts.append(text)
+        if size := len(text.strip()):
+            if not self._has_text:
+                self._anchor = self._next_anchor
+            self._has_text, self._after_break, self._next_anchor = True, False, None
+            if self._links and (target := self._links[-1]):
+                self._linked += size
+                self._linked_within += size * target.startswith("#")
+
+    def _break_line(self) -> None:
+        """Two in a row are how many pages begin a paragraph."""
+        if self._after_break:
+            self._end_piece()
+        self._parts.append(" ")
+        self._after_break = True
+
+    def _begin_piece(self) -> None:
+        self._parts: list[str] = []
+        self._anchor: str | None = None
+        self._has_text = self._after_break = False
+        self._linked = self._linked_within = 0
+
+    def _end_piece(self) -> None:
+        if self._has_text and self._open:
+            role = "" if self._role is None else self._role.tag
+            kind: BlockKind = "heading" if role in HEADINGS else "item" if role else "paragraph"
+            piece = Piece(
+                kind,
+                " ".join("".join(self._parts).split()),
+                self._open[-1],
+                level=HEADINGS.get(role, max(self._list_depth, 1) if role else 0),
+                anchor=self._anchor,
+                linked=self._linked,
+                linked_within=self._linked_within,
+                defines=role == "dt",
+            )
+            self._pieces.append(self._with_term(piece, role) if self._awaits_definition else piece)
+            self._awaits_definition, self._role = role == "dt", None
+        self._begin_piece()
+
+    def _with_term(self, piece: Piece, role: str) -> Piece:
+        """A definition makes no sense without its term, so the two are one item."""
+        if role not in ("dt", "dd"):
+            return piece
+        term = self._pieces.pop()
+        joint = "; " if role == "dt" else " " if term.text[-1] in ":.?!：" else ": "
+        return replace(
+            term,
+            text=term.text + joint + piece.text,
+            linked=term.linked + piece.linked,
+            linked_within=term.linked_within + piece.linked_within,
+        )
+
+    def _add_table(self, table: Element) -> None:
+        for caption in table.iterchildren("caption"):
+            self._add_whole("paragraph", flat_text(caption), caption)
+        rows = tables.grid(table)
+        self._add_whole(
+            "table", " ".join(" ".join(cell for row in rows for cell in row).split()), table, rows
+        )
+        for code in table.iter("pre"):  # a cell has one line, and code needs its own
+            if "\n" in (text := flat_text(code)).strip():
+                self._add_whole("code", text, code)
+
+    def _add_whole(
+        self, kind: BlockKind, text: str, element: Element, rows: Iterable[list[str]] = ()
+    ) -> None:
+        if text.strip():
+            linked = sum(len(text_of(link)) for link in element.iter("a") if link.get("href"))
+            self._pieces.append(Piece(kind, text, element, 0, self._next_anchor, list(rows), linked))
+            self._next_anchor, self._role, self._awaits_definition = None, None, False
