@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from config.settings.alerts import MonitorSettings, Route
+from config.settings.alerts import MonitorSettings, Routes
 from config.settings.gateway import AccessSettings, ChatSettings, LogSettings, RunSettings, ServerSettings
 from config.settings.platforms import DiscordSettings, SlackSettings, TelegramSettings
 from config.settings.research import EndpointSettings, ResearchSettings
@@ -21,7 +21,7 @@ class Settings(Section):
     access: AccessSettings = AccessSettings()
     chat: ChatSettings = ChatSettings()
     runs: RunSettings = RunSettings()
-    routes: tuple[Route, ...] = ()
+    routes: Routes = ()
     monitor: MonitorSettings = MonitorSettings()
     search: SearchSettings = SearchSettings()
     acquisition: AcquisitionSettings = AcquisitionSettings()

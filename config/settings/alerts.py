@@ -1,8 +1,52 @@
-"""The monitor, and the routes that alerts take."""
+"""The monitor, and the routes that alerts take. See docs/alerts.md."""
 
-from pydantic import Field
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import time
+from fnmatch import fnmatchcase
+from typing import Annotated, Literal, get_args
 
-from config.settings.section import Many, Section, WrittenAddress
+from pydantic import AfterValidator, Field, PlainSerializer, field_validator
+
+from config.addresses import PLATFORMS, TERMINAL, Address
+from config.errors import Invalid
+from config.phrases import say
+from config.settings.section import Many, Section, TimeZone, WrittenAccount, written
+from config.spelling import suggestion
+
+Severity = Literal["info", "warning", "error"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+EVENTS: dict[str, Severity] = {
+    "run.completed": "info",
+    "run.partial": "warning",
+    "run.failed": "error",
+    "run.cancelled": "info",
+    "run.interrupted": "warning",
+    "run.waiting": "info",
+    "run.stalled": "warning",
+    "run.recovered": "info",
+    "watch.changed": "info",
+    "provider.low_credit": "warning",
+    "provider.payment_required": "error",
+    "provider.rate_limited": "warning",
+    "provider.auth_failed": "error",
+    "provider.unavailable": "warning",
+    "provider.allowance_spent": "warning",
+    "provider.recovered": "info",
+    "adapter.down": "warning",
+    "adapter.recovered": "info",
+    "route.failing": "warning",
+    "delivery.unsettled": "warning",
+    "storage.low": "warning",
+    "monitor.failed": "error",
+}
+KINDS = ("research", "swarm", "crawl")
+ORIGINS = (*PLATFORMS, TERMINAL, "cli", "api")
+
+# What a receipt names as its route when the message took none of the file's.
+REPLY, ADMINS, ASKER = "reply", "admins", "asker"
 
 
 class MonitorSettings(Section):
@@ -14,10 +58,112 @@ class MonitorSettings(Section):
     """Reserved for paid providers' balances. It has no effect yet."""
 
 
+@dataclass(frozen=True)
+class QuietHours:
+    start: time
+    end: time
+
+    @classmethod
+    def parse(cls, text: str) -> "QuietHours":
+        clock = r"\s*([01]?[0-9]|2[0-4]):([0-5][0-9])\s*"
+        if found := re.fullmatch(f"{clock}[-\u2010-\u2014\u2212]{clock}", text):
+            start, end = (time(int(found[at]) % 24, int(found[at + 1])) for at in (1, 3))
+            if start != end:
+                return cls(start, end)
+        raise Invalid(say("routes.bad_quiet_hours", typed=text))
+
+    def __contains__(self, moment: time) -> bool:
+        if self.start < self.end:
+            return self.start <= moment < self.end
+        return moment >= self.start or moment < self.end
+
+    def __str__(self) -> str:
+        return f"{self.start:%H:%M}-{self.end:%H:%M}"
+
+
+def _target(text: str) -> Address:
+    if text.strip().lower().startswith("webhook:"):
+        raise Invalid(say("routes.no_webhooks"))  # the URL is not repeated: it is often a secret
+    return Address.parse(text)
+
+
+def _event_pattern(typed: str) -> str:
+    pattern = typed.lower()
+    if any(fnmatchcase(event, pattern) for event in EVENTS):
+        return pattern
+    families = sorted({f"{event.partition('.')[0]}.*" for event in EVENTS})
+    names = families if "*" in pattern or f"{pattern}.*" in families else [*EVENTS]
+    raise Invalid(say("routes.unknown_event", typed=typed, mend=suggestion(typed, names)))
+
+
+def _one_of(names: Collection[str], complaint: str) -> AfterValidator:
+    def check(typed: str) -> str:
+        if typed.lower() not in names:
+            raise Invalid(say(complaint, typed=typed, mend=suggestion(typed, names)))
+        return typed.lower()
+
+    return AfterValidator(check)
+
+
 class Route(Section):
-    name: str
+    name: str = Field(min_length=1, max_length=64)
     """A name of your choice, shown on receipts."""
-    to: WrittenAddress
+    to: Annotated[Address, written(_target), PlainSerializer(str)]
     """Where its alerts go."""
-    events: Many[str] = ("*",)
+    events: Many[Annotated[str, AfterValidator(_event_pattern)]] = ("*",)
     """The events that it takes, such as `run.failed` or `run.*`."""
+    severity: Severity = "info"
+    """The least severity that it takes."""
+    kinds: Many[Annotated[str, _one_of(KINDS, "routes.unknown_kind")]] = ()
+    """When set, only alerts about runs of these kinds, such as `research`."""
+    projects: Many[str] = ()
+    """When set, only alerts about runs of these projects."""
+    origins: Many[Annotated[str, _one_of(ORIGINS, "routes.unknown_origin")]] = ()
+    """When set, only alerts about runs asked there: a platform, `terminal`, `cli` or `api`."""
+    askers: Many[WrittenAccount] = ()
+    """When set, only alerts about these people's runs."""
+    group_seconds: int = Field(0, ge=0, le=86_400)
+    """How long an alert waits for others, to go out with them as one message."""
+    quiet_hours: Annotated[QuietHours, written(QuietHours.parse), PlainSerializer(str)] | None = None
+    """Hours such as `22:00-07:00`, whose alerts are kept until they end."""
+    timezone: TimeZone | None = None
+    """The time zone of the quiet hours. Unset: `chat.timezone`."""
+    content: bool = True
+    """With `false`, an alert about a run is the bare fact, without question, asker or answer."""
+    include_private: bool = False
+    """With `true`, a run that was asked in private is told in full and not as the bare fact."""
+    fallback: str | None = None
+    """The name of the route that gets an alert when this one's destination refuses it."""
+
+    @field_validator("name")
+    @classmethod
+    def _is_not_reserved(cls, name: str) -> str:
+        if name.lower() in (REPLY, ADMINS, ASKER):
+            raise Invalid(say("routes.reserved_name", name=name))
+        return name
+
+
+def _consistent(routes: tuple[Route, ...]) -> tuple[Route, ...]:
+    fallbacks: dict[str, str | None] = {}
+    for route in routes:
+        if route.name in fallbacks:
+            raise Invalid(say("routes.duplicate_name", name=route.name))
+        fallbacks[route.name] = route.fallback
+    for name in fallbacks:
+        _follow_fallbacks(name, fallbacks)
+    return routes
+
+
+def _follow_fallbacks(first: str, fallbacks: dict[str, str | None]) -> None:
+    chain = [first]
+    while (following := fallbacks[chain[-1]]) is not None:
+        if following not in fallbacks:
+            others = [name for name in fallbacks if name != chain[-1]]
+            mend = suggestion(following, others) if others else say("routes.add_the_route")
+            raise Invalid(say("routes.unknown_fallback", name=chain[-1], typed=following, mend=mend))
+        if following in chain:
+            raise Invalid(say("routes.circular_fallback", chain=" → ".join([*chain, following])))
+        chain.append(following)
+
+
+Routes = Annotated[tuple[Route, ...], AfterValidator(_consistent)]

@@ -1,0 +1,47 @@
+"""Which routes take an event, how much they are told, and when. All of it is pure."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from fnmatch import fnmatchcase
+from zoneinfo import ZoneInfo
+
+from config.settings.alerts import EVENTS, SEVERITIES, Route, Severity
+from storage.runs.model import Run
+
+
+def routes_for(routes: Sequence[Route], event: str, run: Run | None) -> list[Route]:
+    return [route for route in routes if mismatch(route, event, run) is None]
+
+
+def mismatch(route: Route, event: str, run: Run | None) -> str | None:
+    """The first of the route's options that turns the event away."""
+    passes = {
+        "events": any(fnmatchcase(event, pattern) for pattern in route.events),
+        "severity": is_at_least(route.severity, event),
+        "kinds": not route.kinds or (run and run.kind in route.kinds),
+        "projects": not route.projects or (run and run.project in route.projects),
+        "origins": not route.origins or (run and run.origin in route.origins),
+        "askers": not route.askers or (run and run.asker in route.askers),
+    }
+    return next((option for option, passed in passes.items() if not passed), None)
+
+
+def is_at_least(severity: Severity, event: str) -> bool:
+    return SEVERITIES.index(EVENTS[event]) >= SEVERITIES.index(severity)
+
+
+def is_told_in_full(route: Route, run: Run | None) -> bool:
+    return run is None or (route.content and (route.include_private or not run.private))
+
+
+def held_until(route: Route, now: datetime, default_zone: str) -> datetime | None:
+    """When an alert raised now may go out, in the route's time zone. None for at once."""
+    moment = (now + timedelta(seconds=route.group_seconds)).astimezone(
+        ZoneInfo(route.timezone or default_zone)
+    )
+    quiet = route.quiet_hours
+    if quiet and moment.time() in quiet:
+        day = moment.date() + timedelta(days=moment.time() >= quiet.end)
+        # The fold is kept so that, on the night when an hour repeats, the end is not in the past.
+        return datetime.combine(day, quiet.end.replace(fold=moment.fold), moment.tzinfo)
+    return moment if route.group_seconds else None

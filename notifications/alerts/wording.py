@@ -1,0 +1,100 @@
+"""What alerts say about runs and deliveries, and how they look as messages."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from adapters.message import Bullets, Message, Paragraph, Spans, Text, paragraph_of, spans_of
+from config.phrases import Phrase, say, verbatim
+from config.settings.alerts import EVENTS
+from notifications.model import Notice, State
+from notifications.outbox.records import Delivery
+from storage.runs.model import Run, Status
+
+UNSETTLED = "delivery.unsettled"
+LONGEST_QUESTION = 200
+LONGEST_ANSWER = 600
+_MARKS = {"info": "🔹", "warning": "⚠️", "error": "❌"}
+
+
+def outcome(run: Run, now: datetime) -> Notice:
+    cost = say("alert.no_cost") if run.cost_usd is None else say("alert.cost", usd=run.cost_usd)
+    sources = say("alert.sources", count=run.source_count)
+    taken = duration(run.seconds_taken(now))
+    details = [_question(run), say("alert.facts", asker=_asker(run), taken=taken, sources=sources, cost=cost)]
+    if run.status is Status.CANCELLED and run.cancelled_by:
+        details.append(say("alert.cancelled_by", who=run.cancelled_by))
+    if run.detail:
+        details.append(run.detail)
+    if run.summary:
+        details.append(verbatim(_shortened(run.summary, LONGEST_ANSWER)))
+    return Notice(f"run.{run.status}", say(f"alert.run_{run.status}", run=run.id), tuple(details))
+
+
+def stalled(run: Run, seconds: float) -> Notice:
+    headline = say("alert.run_stalled", run=run.id, time=duration(seconds))
+    return Notice(
+        "run.stalled", headline, (_question(run), say("alert.stall_advice", asker=_asker(run), run=run.id))
+    )
+
+
+def recovered(run: Run) -> Notice:
+    return Notice("run.recovered", say("alert.run_recovered", run=run.id), (_question(run),))
+
+
+def unsettled(delivery: Delivery) -> Notice:
+    details = [say("alert.delivery_was", event=delivery.event, route=delivery.route, to=str(delivery.to))]
+    if delivery.detail:
+        details.append(delivery.detail)
+    if delivery.state is State.UNCERTAIN:
+        details.append(say("alert.uncertain_advice"))
+    if delivery.run_id:
+        details.append(say("alert.show_run", run=delivery.run_id))
+    return Notice(UNSETTLED, say(f"alert.delivery_{delivery.state}", delivery=delivery.id), tuple(details))
+
+
+def duration(seconds: float) -> Phrase:
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return say("alert.hours", hours=hours, minutes=minutes)
+    return (
+        say("alert.minutes", minutes=minutes, seconds=seconds)
+        if minutes
+        else say("alert.seconds", seconds=seconds)
+    )
+
+
+def message(notice: Notice, language: str) -> Message:
+    details = (paragraph_of(detail, language) for detail in notice.details)
+    return Message((Paragraph(_headline(notice, language)), *details))
+
+
+def digest(notices: Sequence[Notice], language: str) -> Message:
+    """A line for each: its headline and its first detail, which for a run is the question."""
+    lines = (
+        _headline(notice, language)
+        + tuple(span for first in notice.details[:1] for span in (Text(" "), *spans_of(first, language)))
+        for notice in notices
+    )
+    title = Text(say("alert.digest", count=len(notices)).render(language), "strong")
+    return Message((Paragraph((title,)), Bullets(tuple(lines))))
+
+
+def _headline(notice: Notice, language: str) -> Spans:
+    return (Text(f"{_MARKS[EVENTS[notice.event]]} "), *spans_of(notice.headline, language))
+
+
+def _question(run: Run) -> Phrase:
+    return say("alert.question", question=_shortened(run.question, LONGEST_QUESTION))
+
+
+def _asker(run: Run) -> str:
+    return run.asker_name or str(run.asker)
+
+
+def _shortened(text: str, length: int) -> str:
+    text = " ".join(text.split())
+    if len(text) <= length:
+        return text
+    space = text.rfind(" ", length // 2, length)
+    return f"{text[: space if space > 0 else length - 1]}…"

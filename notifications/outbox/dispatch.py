@@ -1,0 +1,111 @@
+"""Decides which job starts when: one at a time in a chat, and every chat on its own."""
+
+import asyncio
+from collections.abc import Mapping
+
+import structlog
+
+from adapters.port import Adapter
+from config.clock import Clock
+from notifications.outbox import agenda
+from notifications.outbox.agenda import Errand, Job
+from notifications.outbox.courier import Courier, Line
+from notifications.outbox.outcomes import Overseer
+from notifications.outbox.pacing import Pacer
+from notifications.outbox.posting import OUTBOX_CHANGED
+from notifications.outbox.threads import chat_of
+from storage.database import Database
+from storage.wakeups import POLL_SECONDS
+
+log = structlog.get_logger()
+
+GRACE_SECONDS = 5
+PAUSE_AFTER_FAILURE = 1
+
+
+class Outbox:
+    """Only one may run on a database: it takes any attempt that is not its own for a dead process's."""
+
+    def __init__(
+        self, database: Database, adapters: Mapping[str, Adapter], clock: Clock, alerts: Overseer
+    ) -> None:
+        self._database = database
+        self._clock = clock
+        self._lines = {name: Line(adapter, Pacer(adapter, clock)) for name, adapter in adapters.items()}
+        self._courier = Courier(database, clock, alerts)
+        self._under_way: dict[asyncio.Task[None], Job] = {}
+
+    async def run(self) -> None:
+        """Until cancelled. Requests under way then get a few seconds to be answered and recorded."""
+        self._courier.is_closing = False
+        try:
+            with self._database.wakeups.listen(OUTBOX_CHANGED) as listener:
+                while True:
+                    try:
+                        await listener.wait(await self._start_what_is_due())
+                    except Exception:
+                        log.exception("outbox not read")
+                        await self._clock.sleep(PAUSE_AFTER_FAILURE)
+        finally:
+            await self._wind_down()
+
+    async def settled(self, platform: str) -> None:
+        """Return once nothing for the platform waits to be sent or edited, but what a route holds back."""
+        with self._database.wakeups.listen(OUTBOX_CHANGED) as listener:
+            while any(job.to.platform == platform for job in await self._database.read(agenda.jobs)):
+                await listener.wait()
+
+    async def _start_what_is_due(self) -> float:
+        """Returns the seconds until it is worth looking again."""
+        # Noted before the read, which may not yet show what a job that ends during it has written.
+        busy = list(self._under_way.values())
+        taken = {name for job in busy for name in (job.destination_id, chat_of(job.to))}
+        pause = POLL_SECONDS
+        for job in await self._database.read(agenda.jobs):
+            names = {job.destination_id, chat_of(job.to)}  # either may be new after a chat has moved
+            if names & taken:
+                continue
+            wait = self._wait_before(job)
+            if wait > 0:
+                pause = min(pause, wait)
+            else:
+                self._start(job)
+            # A letter keeps its chat while it waits: neither a later one nor an edit goes first.
+            if wait <= 0 or job.errand is not Errand.EDIT:
+                taken |= names
+        return pause
+
+    def _wait_before(self, job: Job) -> float:
+        wait = (job.due_at - self._clock.now()).total_seconds()
+        if line := self._lines.get(job.to.platform):
+            return max(wait, line.pacer.wait_before(job.to, is_edit=job.errand is Errand.EDIT))
+        return wait
+
+    def _start(self, job: Job) -> None:
+        if line := self._lines.get(job.to.platform):
+            line.pacer.admit(is_edit=job.errand is Errand.EDIT)
+        task = asyncio.create_task(self._do(job, line))
+        self._under_way[task] = job
+        task.add_done_callback(self._ended)
+
+    async def _do(self, job: Job, line: Line | None) -> None:
+        try:
+            await self._courier.do(job, line)
+        except Exception:
+            log.exception("outbox job failed", delivery=job.delivery_id)
+            await self._clock.sleep(PAUSE_AFTER_FAILURE)
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        del self._under_way[task]
+        self._database.wakeups.announce([OUTBOX_CHANGED])
+
+    async def _wind_down(self) -> None:
+        self._courier.is_closing = True
+        tasks = list(self._under_way)
+        try:
+            if tasks:
+                await asyncio.wait(tasks, timeout=GRACE_SECONDS)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)

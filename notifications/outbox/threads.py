@@ -1,0 +1,52 @@
+"""How our messages and the platform's relate: what a letter goes under, and what a reply answers."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from config.addresses import Address
+from config.ids import RunId
+from notifications.outbox import records
+from notifications.outbox.records import Delivery, PartRecord
+from notifications.tables import deliveries, parts
+from storage.transactions import Reader
+
+
+def chat_of(address: Address) -> Address:
+    """One spelling for a whole chat: on Telegram, a person's id is also that of their direct chat."""
+    return Address(address.platform, address.person or address.chat)
+
+
+def thread_for(reader: Reader, delivery: Delivery, to: Address) -> str | None:
+    """A message's id means nothing in another chat, so a thread ends when its chat moves."""
+    if delivery.thread and chat_of(delivery.addressed_to) == chat_of(to):
+        return delivery.thread
+    earlier = records.find(reader, delivery.under) if delivery.under else None
+    if earlier is None:
+        return None
+    first = (part for part in records.parts_of(reader, earlier.id) if part.slot == 0 and _is_in(part, to))
+    return thread_for(reader, earlier, to) or next((part.message_id for part in first), None)
+
+
+def run_behind(reader: Reader, address: Address, message_ids: Sequence[str]) -> RunId | None:
+    """The run of the first of these messages that we sent in that chat about one."""
+    ours = select(parts).where(parts.c.message_id.in_(message_ids))
+    here = [part for part in map(PartRecord.from_row, reader.all(ours)) if _is_in(part, address)]
+    for part in sorted(here, key=lambda part: list(message_ids).index(part.message_id or "")):
+        if not _stands_for_several(reader, part):
+            run_id: RunId | None
+            if run_id := reader.value(select(deliveries.c.run_id).where(deliveries.c.id == part.delivery_id)):
+                return run_id
+    return None
+
+
+def _stands_for_several(reader: Reader, part: PartRecord) -> bool:
+    carried = select(deliveries.c.id).where(deliveries.c.carried_by == part.delivery_id)
+    return reader.first(carried.limit(1)) is not None
+
+
+def _is_in(part: PartRecord, address: Address) -> bool:
+    """A chat may be named as we addressed it, or by the id under which the platform filed the message."""
+    if part.sent is None or part.target.address.platform != address.platform:
+        return False
+    return chat_of(part.target.address) == chat_of(address) or part.chat in (address.chat, address.topic)
