@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Literal
 
 import structlog
 from aiohttp import web
@@ -29,6 +30,8 @@ from config.findings import Finding
 from config.secrets import Secrets
 from config.settings import Settings
 
+_Side = Literal["inbound", "outbound"]
+
 _CHECK_SECONDS = 10
 _RECHECK_SECONDS = 30
 
@@ -53,6 +56,7 @@ class SlackAdapter:
         self._conditions = Conditions(self.platform)
         self._receiver: Receiver | None = None
         self._running: asyncio.Task[None] | None = None
+        self._check_failure: Failure | None = None
         if problem := inbound_problem(secrets):
             self._conditions.down("inbound", why=problem)
         if problem := bot_token_problem(secrets):
@@ -113,48 +117,48 @@ class SlackAdapter:
         return findings
 
     async def _serve(self, request: web.Request) -> web.Response:
-        if self._receiver is None or self.health().inbound.state == "down":
+        # A command that is taken while Slack refuses the token could never be answered.
+        if self._receiver is None or isinstance(self._check_failure, Refused):
             return web.Response(status=503)
         return await self._receiver.from_http(request)
 
     async def _run(self) -> None:
-        failure = await self._first_check()
+        await self._check_token()
+        while isinstance(self._check_failure, Refused):
+            if self._receiver:
+                self._conditions.down("inbound", why=self._check_failure.why)
+            await self._clock.sleep(AFTER_REFUSAL)
+            await self._check_token()
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self._watch_outbound(failure))
+            tasks.create_task(self._watch_for_recovery())
             if self._receiver and self._secrets.slack_app_token:
                 await SocketMode(self._api, self._receiver.from_socket, self._conditions, self._clock).run()
-            elif self._receiver:
-                self._conditions.up("inbound")
 
-    async def _first_check(self) -> Failure | None:
-        """Take no commands while Slack refuses the token, since none of them could be answered."""
-        while isinstance(failure := await self._check_token(), Refused):
-            if self._receiver:
-                self._conditions.down("inbound", why=failure.why)
-            await self._clock.sleep(AFTER_REFUSAL)
-        return failure
-
-    async def _watch_outbound(self, failure: Failure | None) -> None:
-        """Notice a recovery even when there is nothing to send."""
+    async def _watch_for_recovery(self) -> None:
+        """Otherwise only a send would show that Slack is back, and there may be nothing to send."""
+        backoff = Backoff()
         while True:
-            backoff = Backoff()
-            while failure:
-                await self._clock.sleep(wait_after(failure, backoff))
-                failure = await self._check_token()
-            await self._clock.sleep(_RECHECK_SECONDS)
-            if self.health().outbound.state == "down":
-                failure = await self._check_token()
+            if self._check_failure:
+                await self._clock.sleep(wait_after(self._check_failure, backoff))
+            else:
+                backoff.reset()
+                await self._clock.sleep(_RECHECK_SECONDS)
+            if self._check_failure or self.health().outbound.state == "down":
+                await self._check_token()
 
-    async def _check_token(self) -> Failure | None:
+    async def _check_token(self) -> None:
         try:
             async with asyncio.timeout(_CHECK_SECONDS):
                 await self._api.identify()
+            self._check_failure = None
         except TimeoutError:
-            failure: Failure = timed_out(self.platform)
+            self._check_failure = timed_out(self.platform)
         except CallFailed as failed:
-            failure = failed.failure
+            self._check_failure = failed.failure
+        # Over HTTP there is no connection to look at, so this check speaks for both directions.
+        is_called = self._receiver and not self._secrets.slack_app_token
+        sides: tuple[_Side, ...] = ("inbound", "outbound") if is_called else ("outbound",)
+        if self._check_failure:
+            self._conditions.down(*sides, why=self._check_failure.why)
         else:
-            self._conditions.up("outbound")
-            return None
-        self._conditions.down("outbound", why=failure.why)
-        return failure
+            self._conditions.up(*sides)

@@ -19,7 +19,7 @@ class _Lookup:
 
 
 class Audiences:
-    """A burst in one channel shares one lookup and one deadline. An answer that comes late serves the next."""
+    """A burst in one channel shares one lookup and one deadline. A late answer serves the next event."""
 
     def __init__(self, api: WebApi, clock: Clock) -> None:
         self._api = api

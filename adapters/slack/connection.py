@@ -97,7 +97,7 @@ class SocketMode:
         self._sockets: list[_Socket] = []
 
     async def run(self) -> None:
-        """Until cancelled. Slack warns before it closes, so the next connection opens before the last ends."""
+        """Until cancelled. Slack warns before it closes, so a new connection opens before the old ends."""
         short_lived = 0
         try:
             while True:

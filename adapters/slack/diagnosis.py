@@ -1,6 +1,7 @@
 """The checks of `footnotes doctor`. None of them posts, or opens a socket that would take commands."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from adapters.outbound import Refused
 from adapters.slack.api import WebApi
@@ -9,7 +10,7 @@ from adapters.slack.manifest import EVENTS_PATH, SCOPES
 from adapters.slack.tokens import inbound_problem
 from config.addresses import Address
 from config.findings import Finding
-from config.phrases import say
+from config.phrases import Phrase, say
 from config.secrets import Secrets
 
 _SUBJECT = "slack"
@@ -59,15 +60,15 @@ async def _check_app_token(api: WebApi) -> Finding:
 
 
 async def _check_channel(api: WebApi, address: Address) -> Finding:
-    subject = str(address)
+    def finding(verdict: Literal["warning", "failed"], why: Phrase) -> Finding:
+        return Finding(_SUBJECT, verdict, say("slack.about_channel", address=str(address), why=why))
+
     try:
         info = (await api.call(lambda client: client.conversations_info(channel=address.chat)))["channel"]
     except CallFailed as failed:
-        return Finding(
-            subject, "failed" if isinstance(failed.failure, Refused) else "warning", failed.failure.why
-        )
+        return finding("failed" if isinstance(failed.failure, Refused) else "warning", failed.failure.why)
     if info.flag("is_archived"):
-        return Finding(subject, "failed", say("slack.archived"))
+        return finding("failed", say("slack.archived"))
     if info.flag("is_member") is False:
-        return Finding(subject, "failed", say("slack.not_in_channel"))
-    return Finding(subject, "ok", say("slack.can_post", channel=info.text("name") or address.chat))
+        return finding("failed", say("slack.not_in_channel"))
+    return Finding(_SUBJECT, "ok", say("slack.can_post", channel=info.text("name") or address.chat))

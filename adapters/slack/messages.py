@@ -12,7 +12,7 @@ from adapters.outbound import Delivered, Part, SendResult, Target
 from adapters.slack.api import WebApi
 from adapters.slack.failures import CallFailed
 from adapters.slack.fields import Fields
-from adapters.slack.render import NO_PREVIEWS
+from adapters.slack.render import NO_PREVIEWS, without_links
 from config.addresses import Address
 
 _DELIVERY = "footnotes_delivery"  # Slack silently drops a type with a dot in it
@@ -49,7 +49,7 @@ class Messages:
         try:
             await self._api.call(
                 lambda client: client.chat_update(
-                    channel=sent.chat, ts=sent.message_id, parse="none", **part.body
+                    channel=sent.chat, ts=sent.message_id, parse="none", **without_links(part).body
                 )
             )
         except CallFailed as failed:

@@ -37,6 +37,7 @@ _TITLE_LIMIT = 24
 _FIELD_LABEL_LIMIT = 2000
 _NOTHING = "…"
 _STYLES = {"strong": "bold", "emphasis": "italic"}
+_FALLBACK_LINK = re.compile(r"<http[^|]*\|([^>]*)>")
 _USER_ID = re.compile(r"[UW][A-Z0-9]+")
 
 
@@ -53,6 +54,19 @@ def render(message: Message) -> list[Part]:
 
     *earlier, last = split(message.blocks, fits) or [(Paragraph((Text(_NOTHING),)),)]
     return [*(_part(group, []) for group in earlier), _part(last, rows)]
+
+
+def without_links(part: Part) -> Part:
+    """For an edit, which has no way to switch previews off. Each address stays, as text."""
+
+    def unlinked(node: Json) -> Json:
+        if node["type"] == "link":
+            words = node["url"] if node["text"] == node["url"] else f"{node['text']} ({node['url']})"
+            return {"type": "text", "text": words}
+        return {**node, "elements": list(map(unlinked, node["elements"]))} if "elements" in node else node
+
+    text = _FALLBACK_LINK.sub(r"\1", part.body["text"])
+    return Part({"text": text, "blocks": list(map(unlinked, part.body["blocks"]))})
 
 
 def modal(prompt: Prompt, *, submit: str, memo: str) -> Json:

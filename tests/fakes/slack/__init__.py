@@ -1,0 +1,4 @@
+from tests.fakes.slack.server import FakeSlack
+from tests.fakes.slack.workspace import error
+
+__all__ = ["FakeSlack", "error"]
