@@ -13,7 +13,7 @@ from acquisition.outcomes import Attempt, FetchOutcome, RobotsUse
 from acquisition.transport.addresses import AddressGuard, PinnedBackend, Resolver
 from acquisition.transport.bodies import MEGABYTE, SizeLimit
 from acquisition.transport.client import Client, user_agent
-from acquisition.transport.failures import RequestFailed
+from acquisition.transport.failures import RequestFailed, TimeLimit
 from acquisition.urls import BadUrl, parse, shown
 from config.clock import Clock
 from config.phrases import say
@@ -36,6 +36,7 @@ class Fetcher:
         self._settings = settings
         self._clock = clock
         self._extractor = extractor
+        self._time = TimeLimit(settings.request_seconds, "acquisition.request_seconds")
         self._size = SizeLimit(
             int(settings.page_megabytes * MEGABYTE), int(settings.pdf_megabytes * MEGABYTE)
         )
@@ -55,7 +56,7 @@ class Fetcher:
         robots: RobotsUse = "off" if not self._settings.robots else "exempt" if asked_for else "obeyed"
         outcome = FetchOutcome("ok", url, self._clock.now(), robots=robots)
         try:
-            hop = Hop(parse(url), self._settings.request_seconds, self._size, obeys_robots=robots == "obeyed")
+            hop = Hop(parse(url), self._time, self._size, obeys_robots=robots == "obeyed")
         except BadUrl as error:
             refusal = Attempt(shown(url), error.code)
             return replace(

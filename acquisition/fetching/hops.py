@@ -8,6 +8,7 @@ import httpx
 
 from acquisition.outcomes import Attempt
 from acquisition.transport.bodies import Body, SizeLimit
+from acquisition.transport.failures import TimeLimit
 from acquisition.urls import host_of, origin_of
 
 
@@ -25,7 +26,7 @@ class Trail:
 @dataclass(frozen=True)
 class Hop:
     url: httpx.URL
-    seconds: float
+    time: TimeLimit
     size: SizeLimit
     obeys_robots: bool = False
     delay: float = 0

@@ -2,11 +2,10 @@
 
 from typing import Protocol
 
-import httpx
-
 from acquisition.documents import Document, Unreadable
 from acquisition.fetching.hops import Reply
 from acquisition.transport.bodies import MEGABYTE, SizeLimit, is_pdf
+from acquisition.transport.client import status_line
 from acquisition.transport.failures import RequestFailed
 from acquisition.urls import host_of
 from config.phrases import Phrase, say
@@ -35,10 +34,6 @@ def too_large(reply: Reply, size: SizeLimit) -> Phrase:
     if is_pdf(reply.body.content):
         return say("fetch.pdf_too_large", megabytes=size.pdf / MEGABYTE)
     return say("fetch.page_too_large", megabytes=size.page / MEGABYTE)
-
-
-def status_line(status: int) -> str:
-    return f"HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip()
 
 
 def _check_status(reply: Reply) -> None:

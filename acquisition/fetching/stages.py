@@ -74,7 +74,7 @@ class Record:
             waited = round(hop.trail.waited_seconds - waited_before, 3)
             hop.trail.attempts.append(Attempt(str(hop.url), code, status, "http", seconds, waited))
             # A query string can hold somebody's token.
-            log.info("request", url=hop.origin + hop.url.path, code=code, status=status, seconds=seconds)
+            log.info("request", url=str(hop.url).partition("?")[0], code=code, status=status, seconds=seconds)
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Download:
         headers = {"Host": hop.url.netloc.decode()}  # httpx's own fails on names that only browsers accept
         request = httpx.Request("GET", hop.url, headers=headers)
         hop.trail.cookies.set_cookie_header(request)
-        async with self.client.send(request, hop.seconds) as response:
+        async with self.client.send(request, hop.time) as response:
             body = await read_body(response, hop.size) if response.is_success else Body()
         reply = Reply(hop.url, response.status_code, response.headers, body)
         if reply.location and all(value.isascii() for value in reply.headers.get_list("set-cookie")):

@@ -4,6 +4,7 @@ import asyncio
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import httpx
 
@@ -15,10 +16,10 @@ from acquisition.search.providers.searxng import Searxng
 from acquisition.search.providers.wikipedia import Wikipedia
 from acquisition.transport.bodies import MEGABYTE, SizeLimit, read_body
 from acquisition.transport.client import Client
-from acquisition.transport.failures import RequestFailed
+from acquisition.transport.failures import RequestFailed, TimeLimit
 from acquisition.transport.retry_after import retry_after
 from config.clock import Clock
-from config.phrases import Phrase, say
+from config.phrases import Phrase, say, sentences
 from config.settings.web import ProviderName, SearchSettings
 
 SIZE = SizeLimit(2 * MEGABYTE)
@@ -60,13 +61,23 @@ class Line:
 
     async def ask_regardless(self, query: Query) -> Results:
         """Neither heeds a rest nor starts one."""
-        request = self.provider.request(query)
-        answer, headers = await _exchange(self._client, request, self._settings.provider_seconds)
+        answer, headers = await self.exchange(self.provider.request(query), self._settings.provider_seconds)
         try:
             return await asyncio.to_thread(self._read, query, answer)
         except ProviderFailed as failure:
             failure.wait = retry_after(headers, self._clock.now())
             raise
+
+    async def exchange(self, request: httpx.Request, seconds: float) -> tuple[Answer, httpx.Headers]:
+        try:
+            async with self._client.send(request, TimeLimit(seconds, "search.provider_seconds")) as response:
+                body = await read_body(response, SIZE)
+        except RequestFailed as failure:
+            where = say("search.address_is_set", name=self.provider.name)
+            raise ProviderFailed(sentences(failure.phrase, where)) from failure
+        if body.clipped:
+            raise ProviderFailed(say("search.too_large", megabytes=SIZE.page // MEGABYTE))
+        return Answer(response.status_code, body.content), response.headers
 
     def _read(self, query: Query, answer: Answer) -> Results:
         results = self.provider.results(query, answer)
@@ -78,17 +89,17 @@ class Line:
 
 class Lines:
     def __init__(self, client: Client, settings: SearchSettings, clock: Clock) -> None:
-        self._client = client
         self._settings = settings
         self._clock = clock
-        providers: dict[ProviderName, Provider] = {
-            "duckduckgo": DuckDuckGo(settings.duckduckgo_url),
-            "bing": Bing(settings.bing_url),
-            "wikipedia": Wikipedia(settings.wikipedia_url),
-        }
+        self._line_to = partial(Line, client=client, settings=settings, clock=clock)
+        providers: list[Provider] = [
+            DuckDuckGo(settings.duckduckgo_url),
+            Bing(settings.bing_url),
+            Wikipedia(settings.wikipedia_url),
+        ]
         if settings.searxng_url:
-            providers["searxng"] = Searxng(settings.searxng_url)
-        self._lines = {name: Line(provider, client, settings, clock) for name, provider in providers.items()}
+            providers.append(Searxng(settings.searxng_url))
+        self._lines = {provider.name: self._line_to(provider) for provider in providers}
         self._looking = asyncio.Lock()
         self._look_again_at = -math.inf
 
@@ -103,19 +114,9 @@ class Lines:
 
     async def _look_for_searxng(self) -> None:
         for searxng in map(Searxng, self._settings.searxng_usual_urls):
+            line = self._line_to(searxng)
             with suppress(ProviderFailed):
-                answer, _ = await _exchange(self._client, searxng.introduction(), INTRODUCTION_SECONDS)
+                answer, _ = await line.exchange(searxng.introduction(), INTRODUCTION_SECONDS)
                 searxng.confirm(answer)
-                self._lines["searxng"] = Line(searxng, self._client, self._settings, self._clock)
+                self._lines[searxng.name] = line
                 return
-
-
-async def _exchange(client: Client, request: httpx.Request, seconds: float) -> tuple[Answer, httpx.Headers]:
-    try:
-        async with client.send(request, seconds) as response:
-            body = await read_body(response, SIZE)
-    except RequestFailed as failure:
-        raise ProviderFailed(failure.phrase) from failure
-    if body.clipped:
-        raise ProviderFailed(say("search.too_large", megabytes=SIZE.page // MEGABYTE))
-    return Answer(response.status_code, body.content), response.headers

@@ -9,8 +9,10 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from acquisition.outcomes import Hit
+from acquisition.transport.client import status_line
 from config.errors import FootnotesError
 from config.phrases import Phrase, say
+from config.settings.web import ProviderName
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -23,7 +25,7 @@ class Query:
 
     def for_an_engine(self, longest: int) -> str:
         """The words and the site. To an engine `!w`, `:fr` and `<3` are commands, and `-O2` excludes."""
-        words = " ".join(re.sub(r"(?<!\S)[!:<\\-]+", "", self.text).split())
+        words = " ".join(re.sub(r"(?<!\S)[!:<\\-]+|!+(?!\S)", "", self.text).split())
         scope = f" site:{self.site}" if self.site else ""
         return clipped(words, longest - len(scope)) + scope
 
@@ -51,6 +53,7 @@ class ProviderFailed(FootnotesError):
 class Provider(Protocol):
     """Two pure functions. The searcher owns the connection, the deadlines and the resting."""
 
+    name: ProviderName
     at_once: int
     """Queries that it takes side by side without turning us away."""
     drops_words: bool
@@ -78,8 +81,7 @@ def request_to(
 
 def require_success(answer: Answer, own_words: str = "") -> None:
     if answer.status != httpx.codes.OK:
-        status = f"HTTP {answer.status} {httpx.codes.get_reason_phrase(answer.status)}".strip()
-        status += f": {clipped(own_words, 200)}" if own_words else ""
+        status = status_line(answer.status) + (f": {clipped(own_words, 200)}" if own_words else "")
         key = "search.redirected" if httpx.codes.is_redirect(answer.status) else "search.http_error"
         raise ProviderFailed(say(key, status=status), down=answer.status not in (400, 414))
 

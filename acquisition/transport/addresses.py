@@ -10,7 +10,7 @@ from itertools import zip_longest
 
 import httpcore
 
-from acquisition.transport.failures import RequestFailed, not_resolved, timed_out
+from acquisition.transport.failures import RequestFailed, not_resolved
 from config.clock import Clock
 from config.phrases import say
 from config.settings.web import AcquisitionSettings
@@ -94,9 +94,7 @@ class AddressGuard:
         try:
             async with asyncio.timeout(self._settings.request_seconds):
                 found = await self._resolver(host)
-        except TimeoutError:
-            raise timed_out(host, self._settings.request_seconds) from None
-        except OSError:
+        except OSError:  # a time-out is one too
             found = []
         if not found:
             raise not_resolved(host)

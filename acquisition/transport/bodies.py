@@ -1,7 +1,7 @@
 """Reads a body up to a limit. httpx would inflate a whole chunk before we could count it."""
 
 import zlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 
 import httpx
@@ -11,6 +11,7 @@ from config.phrases import say
 
 MEGABYTE = 1_000_000
 _SNIFFED_BYTES = 1024
+_PIECE_BYTES = 64 * 1024
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS
 # Any other word in Content-Encoding, such as `utf-8` or `none`, is a slip that browsers ignore.
@@ -38,22 +39,19 @@ def is_pdf(start: bytes | bytearray) -> bool:
 
 
 async def read_body(response: httpx.Response, limits: SizeLimit) -> Body:
-    content, received = bytearray(), 0
-    chunks = _with_a_whole_signature(response.aiter_raw())
-    inflater = None
-    ceiling = max(limits.page, limits.pdf)
-    try:
-        async for chunk in chunks:
-            if not received:
-                inflater = _inflater_for(response.headers, chunk)
-            received += len(chunk)
-            content += inflater.inflate(chunk, ceiling + 1 - len(content)) if inflater else chunk
-            limit = limits.of(content)
-            # What is received counts too: a compressed stream can go on for ever and say nothing.
-            if len(content) > limit or received > 2 * limit:
-                return Body(bytes(content[:limit]), clipped=True)
-    except zlib.error:
-        raise _damaged() from None
+    content, received, inflater = bytearray(), 0, None
+    async for chunk in _with_a_whole_signature(response.aiter_raw()):
+        if not received:
+            inflater = _inflater_for(response.headers, chunk)
+        received += len(chunk)
+        for piece in inflater.pieces(chunk) if inflater else [chunk]:
+            content += piece
+            if len(content) > limits.of(content):
+                break
+        limit = limits.of(content)
+        # What is received counts too: a compressed stream can go on for ever and say nothing.
+        if len(content) > limit or received > 2 * limit:
+            return Body(bytes(content[:limit]), clipped=True)
     if inflater and not inflater.finished:
         raise _damaged()
     return Body(bytes(content))
@@ -69,20 +67,24 @@ class _Inflater:
     def finished(self) -> bool:
         return self._stream.eof
 
-    def inflate(self, chunk: bytes, room: int) -> bytearray:
-        inflated = bytearray()
-        while chunk and len(inflated) < room:
-            if self._stream.eof:
+    def pieces(self, chunk: bytes) -> Iterator[bytes]:
+        """Inflates no more than is taken."""
+        while True:
+            if self.finished:
                 # A gzip body may hold several members. Anything else after the end is padding.
-                chunk = self._after_the_end + chunk
-                self._after_the_end = b""
+                chunk, self._after_the_end = self._after_the_end + chunk, b""
                 if not chunk.startswith(_GZIP_MAGIC):
                     self._after_the_end = chunk[: len(_GZIP_MAGIC)]
-                    break
+                    return
                 self._stream = zlib.decompressobj(self._window)
-            inflated += self._stream.decompress(chunk, room - len(inflated))
-            chunk = self._stream.unused_data
-        return inflated
+            try:
+                piece = self._stream.decompress(chunk, _PIECE_BYTES)
+            except zlib.error:
+                raise _damaged() from None
+            if not piece and not self.finished:
+                return
+            yield piece
+            chunk = self._stream.unused_data if self.finished else self._stream.unconsumed_tail
 
 
 def _inflater_for(headers: httpx.Headers, start: bytes) -> _Inflater | None:

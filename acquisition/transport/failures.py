@@ -4,6 +4,7 @@ import os
 import socket
 import ssl
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import httpx
 
@@ -15,8 +16,15 @@ class RequestFailed(FootnotesError):
     """A request that was refused or went wrong. Its code becomes the outcome's."""
 
 
-def timed_out(host: str, seconds: float) -> RequestFailed:
-    return RequestFailed(say("fetch.timeout", host=host, seconds=seconds), code="timeout")
+@dataclass(frozen=True)
+class TimeLimit:
+    seconds: float
+    setting: str
+    """The key that a person would raise."""
+
+    def passed_by(self, host: str) -> RequestFailed:
+        why = say("fetch.timeout", host=host, seconds=self.seconds, setting=self.setting)
+        return RequestFailed(why, code="timeout")
 
 
 def not_resolved(host: str) -> RequestFailed:
@@ -26,7 +34,7 @@ def not_resolved(host: str) -> RequestFailed:
 def translated(error: httpx.TransportError | OSError, host: str) -> RequestFailed:
     causes = list(_causes(error))
     root = causes[-1]
-    connecting = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+    connecting = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | ssl.SSLCertVerificationError)
     for cause in causes:
         if isinstance(cause, socket.gaierror):
             return not_resolved(host)

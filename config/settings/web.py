@@ -96,21 +96,29 @@ def _contact(typed: str) -> str:
     return typed
 
 
+def _provider_url(url: str) -> str:
+    if not url.isprintable():
+        raise Invalid(say("settings.bad_url", typed=redact(url)))
+    _host((urlsplit(url).hostname or "").replace("{language}", "en"))
+    return url
+
+
 Domain = Annotated[str, written(_domain)]
+ProviderUrl = Annotated[WebAddress, AfterValidator(_provider_url)]
 
 
 class SearchSettings(Section):
     providers: Many[Annotated[ProviderName, written(provider_name)]] = PROVIDERS
     """Search providers, in the order in which they are tried. No other is ever contacted."""
-    searxng_url: WebAddress | None = None
+    searxng_url: ProviderUrl | None = None
     """Your SearXNG, with `json` among its `search.formats`."""
-    searxng_usual_urls: Many[WebAddress] = ("http://127.0.0.1:8888", "http://127.0.0.1:8080")
+    searxng_usual_urls: Many[ProviderUrl] = ("http://127.0.0.1:8888", "http://127.0.0.1:8080")
     """Where to look for a SearXNG while `searxng_url` is unset and other providers are listed too."""
-    duckduckgo_url: WebAddress = "https://html.duckduckgo.com"
+    duckduckgo_url: ProviderUrl = "https://html.duckduckgo.com"
     """Where DuckDuckGo's pages of results are."""
-    bing_url: WebAddress = "https://www.bing.com"
+    bing_url: ProviderUrl = "https://www.bing.com"
     """Where Bing's pages of results are."""
-    wikipedia_url: WebAddress = "https://{language}.wikipedia.org"
+    wikipedia_url: ProviderUrl = "https://{language}.wikipedia.org"
     """Where Wikipedia is. `{language}` stands for the language of the search."""
     provider_seconds: float = Field(30, gt=0, le=300)
     """Time that one provider has to answer."""

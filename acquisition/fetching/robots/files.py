@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, select
 
 from acquisition.fetching.hops import Hop, Reply, Send
-from acquisition.fetching.reading import status_line
 from acquisition.fetching.tables import robots_files
 from acquisition.transport.bodies import SizeLimit
-from acquisition.transport.failures import RequestFailed
+from acquisition.transport.client import status_line
+from acquisition.transport.failures import RequestFailed, TimeLimit
 from config.clock import Clock
 from config.phrases import Phrase, say, sentences
 from storage.database import Database
@@ -40,12 +40,13 @@ class RobotsFiles:
     async def of(self, page: Hop) -> RobotsFile:
         if stored := await self.database.read(_stored, page.origin):
             return stored
-        hop = Hop(page.url.copy_with(raw_path=b"/robots.txt"), self.seconds, SIZE)
+        time = TimeLimit(self.seconds, "acquisition.robots_seconds")
+        hop = Hop(page.url.copy_with(raw_path=b"/robots.txt"), time, SIZE)
         try:
             file = self._from_reply(hop, await self.send(hop))
         except RequestFailed as failure:
-            if failure.code == "origin_throttled":  # we did not ask, so we learned nothing
-                raise
+            if failure.code == "origin_throttled":  # we did not ask, so there is nothing to keep
+                return RobotsFile(self.clock.now(), refusal_code=failure.code, refusal=failure.phrase)
             file = self._from_failure(failure)
         await self.database.write(_store, page.origin, file)
         return file

@@ -10,6 +10,7 @@ from acquisition.outcomes import Hit
 from acquisition.search.provider import Answer, ProviderFailed, Query, Results, request_to, require_success
 from acquisition.search.providers.markup import Node, has_class
 from config.phrases import say
+from config.settings.web import ProviderName
 
 _RESULTS = f"//ol[@id='b_results']/li[{has_class('b_algo')}]"
 _NO_RESULTS = f"//ol[@id='b_results']/li[{has_class('b_no')}]"
@@ -20,6 +21,7 @@ _WRAPPED = re.compile(r"(?:https?://(?:\w+\.)?bing\.com)?/ck/a\?(?:.*&)?u=a1([\w
 @dataclass
 class Bing:
     url: str
+    name: ProviderName = "bing"
     at_once: int = 2
     drops_words: bool = True
 

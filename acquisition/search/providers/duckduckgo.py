@@ -10,6 +10,7 @@ from acquisition.outcomes import Hit
 from acquisition.search.provider import Answer, ProviderFailed, Query, Results, request_to, require_success
 from acquisition.search.providers.markup import Node, has_class
 from config.phrases import say
+from config.settings.web import ProviderName
 
 _RESULTS = f"//div[@id='links']//div[{has_class('web-result')}][not({has_class('result--ad')})]"
 _CHALLENGE = "//form[@id='challenge-form'] | //*[contains(@class, 'anomaly-modal')]"
@@ -19,6 +20,7 @@ _WRAPPED = re.compile(r"(?:(?:https?:)?//duckduckgo\.com)?/l/\?(?:.*&)?uddg=([^&
 @dataclass
 class DuckDuckGo:
     url: str
+    name: ProviderName = "duckduckgo"
     at_once: int = 1
     drops_words: bool = False
 

@@ -19,6 +19,7 @@ from acquisition.search.provider import (
     require_success,
 )
 from config.phrases import say
+from config.settings.web import ProviderName
 
 
 class _Result(BaseModel):
@@ -45,6 +46,7 @@ class _Config(BaseModel):
 @dataclass
 class Searxng:
     url: str
+    name: ProviderName = "searxng"
     at_once: int = 8
     drops_words: bool = False
 

@@ -23,6 +23,9 @@ from acquisition.search.provider import (
 from acquisition.search.relatedness import key_words
 from acquisition.urls import site_of, within
 from config.phrases import say
+from config.settings.web import ProviderName
+
+_API = "/w/api.php"
 
 
 class _Article(BaseModel):
@@ -47,6 +50,7 @@ class _Page(BaseModel):
 @dataclass
 class Wikipedia:
     url: str
+    name: ProviderName = "wikipedia"
     at_once: int = 2
     drops_words: bool = False
 
@@ -57,7 +61,7 @@ class Wikipedia:
         # Every word must be in an article, so the words that only make it a question are left out.
         words = clipped(" ".join(key_words(query.text)) or query.text, 300)
         params = {"action": "query", "list": "search", "format": "json", "srsearch": words, "srlimit": "20"}
-        return request_to(self._edition(query), "/w/api.php", params=params)
+        return request_to(self._edition(query), _API, params=params)
 
     def results(self, query: Query, answer: Answer) -> Results:
         require_success(answer)
@@ -67,12 +71,12 @@ class Wikipedia:
             raise ProviderFailed(why, down=page.error.code == "ratelimited")
         if page.query is None:
             raise ProviderFailed(say("search.not_understood"))
-        articles = str(request_to(self._edition(query), "/w/api.php").url.copy_with(userinfo=b""))
-        return Results(tuple(_hit(articles.removesuffix("/w/api.php"), each) for each in page.query.search))
+        return Results(tuple(_hit(self._edition(query), article) for article in page.query.search))
 
     def _edition(self, query: Query) -> str:
         named = re.fullmatch(r"(\w+)\.wikipedia\.org", query.site or "")
-        return self.url.replace("{language}", named[1] if named else query.language or "en")
+        edition = self.url.replace("{language}", named[1] if named else query.language or "en")
+        return edition.rstrip("/").removesuffix(_API)
 
 
 def _hit(edition: str, article: _Article) -> Hit:

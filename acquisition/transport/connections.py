@@ -1,0 +1,86 @@
+"""Connections, lent to one request at a time and kept for the next if all went well.
+
+In a pool shared by many requests, httpcore can lose track of a socket when a request is cancelled
+at the wrong moment. Here a request that ends badly has its whole connection closed.
+"""
+
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, NamedTuple
+
+import certifi
+import httpcore
+import httpx
+
+from acquisition.urls import origin_of
+
+MOST_KEPT = 32
+KEPT_SECONDS = 5
+
+
+class _Kept(NamedTuple):
+    origin: str
+    connection: httpx.AsyncHTTPTransport
+
+
+class Connections:
+    def __init__(self, backend: httpcore.AsyncNetworkBackend | None) -> None:
+        self._backend = backend
+        self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._has_roots = False
+        self._kept: list[_Kept] = []
+
+    @asynccontextmanager
+    async def lend(self, request: httpx.Request) -> AsyncIterator[httpx.AsyncHTTPTransport]:
+        if request.url.scheme == "https":
+            self._load_roots()
+            request.extensions["trace"] = _CloseFailedHandshake()
+        origin = origin_of(request.url)
+        connection = self._take(origin) or self._new()
+        try:
+            yield connection
+        except BaseException:
+            await connection.aclose()
+            raise
+        self._kept.append(_Kept(origin, connection))
+        if len(self._kept) > MOST_KEPT:
+            await self._kept.pop(0).connection.aclose()
+
+    async def aclose(self) -> None:
+        while self._kept:
+            await self._kept.pop().connection.aclose()
+
+    def _take(self, origin: str) -> httpx.AsyncHTTPTransport | None:
+        for kept in reversed(self._kept):
+            if kept.origin == origin:
+                self._kept.remove(kept)
+                return kept.connection
+        return None
+
+    def _new(self) -> httpx.AsyncHTTPTransport:
+        connection = httpx.AsyncHTTPTransport(verify=self._tls, trust_env=False)
+        # httpx has no argument for the backend. The tests of pinning fail if this stops working.
+        connection._pool = httpcore.AsyncConnectionPool(
+            ssl_context=self._tls, network_backend=self._backend, keepalive_expiry=KEPT_SECONDS
+        )
+        return connection
+
+    def _load_roots(self) -> None:
+        """Mozilla's authorities and the system's. They are slow to load, so not before they are needed."""
+        if not self._has_roots:
+            self._tls.load_verify_locations(certifi.where())
+            self._tls.load_default_certs()
+            self._has_roots = True
+
+
+class _CloseFailedHandshake:
+    """httpcore leaves the socket open when a TLS handshake is cancelled, as one that stalls is."""
+
+    _stream: httpcore.AsyncNetworkStream
+
+    async def __call__(self, event: str, details: dict[str, Any]) -> None:
+        if event == "connection.connect_tcp.complete":
+            self._stream = details["return_value"]
+        elif event == "connection.start_tls.failed":
+            await self._stream.aclose()
