@@ -7,7 +7,7 @@ import asyncio
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import structlog
 
@@ -56,7 +56,7 @@ class Attempts:
             return
         try:
             async with self._storing:
-                latest = {each: astuple(fields) for each, fields in self._by_key.items()}
+                latest = {each: list(vars(fields).values()) for each, fields in self._by_key.items()}
                 await self._state.set(_STORED, json.dumps(latest))
         except Exception:
             log.exception("Discord attempt not stored", key=key)

@@ -16,7 +16,7 @@ from adapters.discord.transport import Json
 from adapters.inbound import Command
 from adapters.port import Host
 from adapters.text import shortened
-from config.phrases import LANGUAGES, Phrase
+from config.phrases import LANGUAGES
 
 MAX_CHOICES = 25
 MAX_CHOICE_LENGTH = 100
@@ -24,7 +24,7 @@ _MAX_DESCRIPTION = 100
 _PUBLISHED = "discord.commands"
 _KINDS = {"text": Kind.string, "integer": Kind.integer, "switch": Kind.boolean, "file": Kind.attachment}
 _NESTING = (Kind.subcommand.value, Kind.subcommand_group.value)
-_IN_SERVERS_AND_OWN_DIRECT_MESSAGES = [0, 1]
+_SLASH_COMMAND: Json = {"type": 1, "contexts": [0, 1]}  # in servers, and in direct chats with the bot
 _TRANSLATIONS = tuple(language for language in LANGUAGES if language != "en")
 
 
@@ -47,29 +47,27 @@ async def publish(bot: Bot, host: Host) -> None:
 
 
 def definitions(commands: Sequence[CommandSpec], locales: Sequence[str]) -> list[Json]:
-    def named(name: str, description: Phrase) -> Json:
-        def text(language: str) -> str:
-            return shortened(description.render(language).replace("`", ""), _MAX_DESCRIPTION)
+    return [_command(each, (), locales) | _SLASH_COMMAND for each in commands]
 
-        translated = {"description_localizations": {each: text(each) for each in locales}} if locales else {}
-        return {"name": name, "description": text("en"), **translated}
 
-    def defined(command: CommandSpec, inherited: tuple[Option, ...]) -> Json:
-        # Discord takes either subcommands or options, so a command's options pass to its subcommands.
-        own = (*command.options, *inherited)
-        options = [
-            defined(each, own)
-            | {"type": (Kind.subcommand_group if each.subcommands else Kind.subcommand).value}
-            for each in command.subcommands
-        ] or [
-            named(each.name, each.description) | _field(each)
-            for each in sorted(own, key=lambda option: not option.required)
-        ]
-        return named(command.name, command.description) | {"options": options}
+def _command(command: CommandSpec, inherited: tuple[Option, ...], locales: Sequence[str]) -> Json:
+    # Discord takes either subcommands or options, so a command's options pass to its subcommands.
+    own = (*command.options, *inherited)
+    if command.subcommands:
+        options = [_command(each, own, locales) for each in command.subcommands]
+    else:
+        required_first = sorted(own, key=lambda option: not option.required)
+        options = [_described(each, locales) | _field(each) for each in required_first]
+    kind = Kind.subcommand_group if command.subcommands else Kind.subcommand
+    return _described(command, locales) | {"type": kind.value, "options": options}
 
-    return [
-        defined(each, ()) | {"type": 1, "contexts": _IN_SERVERS_AND_OWN_DIRECT_MESSAGES} for each in commands
-    ]
+
+def _described(named: CommandSpec | Option, locales: Sequence[str]) -> Json:
+    def text(language: str) -> str:
+        return shortened(named.description.render(language).replace("`", ""), _MAX_DESCRIPTION)
+
+    translated = {"description_localizations": {each: text(each) for each in locales}} if locales else {}
+    return {"name": named.name, "description": text("en"), **translated}
 
 
 def _field(option: Option) -> Json:

@@ -57,6 +57,10 @@ def classify_repeatable(error: Exception) -> RetryLater | Refused:
     return RetryLater(failure.why) if isinstance(failure, Uncertain) else failure
 
 
+def code_of(error: Exception) -> int | None:
+    return error.code if isinstance(error, discord.HTTPException) else None
+
+
 def is_bad_token(failure: object) -> bool:
     return isinstance(failure, Refused) and failure.cause == "credentials"
 

@@ -24,9 +24,10 @@ from config.phrases import Phrase, say
 
 _AUTHENTICATION_FAILED = 4004
 _INTENTS_REFUSED = (4013, 4014)
-_FATAL = (_AUTHENTICATION_FAILED, 4010, 4011, 4012, *_INTENTS_REFUSED)
+_SHARD_OR_VERSION_REFUSED = (4010, 4011, 4012)
 _SESSION_LOST = (4003, 4007, 4009)
 _STABLE_SECONDS = 30
+_BRIEF_CONNECTIONS = 5
 _SPARE_SESSIONS = 5
 _SILENT_HEARTBEATS = 1.5
 
@@ -63,11 +64,11 @@ class Gateway:
                 await self._pause_after(error, backoff)
 
     async def _pause_after(self, error: Exception, backoff: Backoff) -> None:
-        if self._up_since is None:
-            # Discord ends connections as a routine. Only one that cannot be remade is trouble.
-            self._report(_trouble(error))
-        elif self._clock.monotonic() - self._up_since > _STABLE_SECONDS:
+        if self._up_since is not None and self._clock.monotonic() - self._up_since > _STABLE_SECONDS:
             backoff.reset()
+        # Discord ends connections as a routine. Trouble is one that cannot be remade, or never lasts.
+        if self._up_since is None or backoff.failures >= _BRIEF_CONNECTIONS:
+            self._report(_trouble(error))
         named = error.retry_after if isinstance(error, discord.RateLimited) else 0
         await self._clock.sleep(max(named, backoff.next_wait()))
 
@@ -138,12 +139,13 @@ class Gateway:
 
 
 def _fatal(error: Exception) -> Phrase | None:
-    if isinstance(error, discord.ConnectionClosed) and error.code in _FATAL:
+    if isinstance(error, discord.ConnectionClosed):
         if error.code == _AUTHENTICATION_FAILED:
             return say("discord.bad_token")
-        return say(
-            "discord.intents_refused" if error.code in _INTENTS_REFUSED else "discord.closed", code=error.code
-        )
+        if error.code in _INTENTS_REFUSED:
+            return say("discord.intents_refused", code=error.code)
+        if error.code in _SHARD_OR_VERSION_REFUSED:
+            return say("discord.closed", code=error.code)
     failure = classify(error)
     return failure.why if is_bad_token(failure) else None
 

@@ -7,6 +7,7 @@ import regex
 
 from adapters.layout import ChatBlock, Group
 from adapters.message import Bullets, Code, CodeBlock, Heading, Link, Mention, Paragraph, Span, Spans, Text
+from adapters.text import merged
 from config.addresses import Account
 
 _MARKERS = {"plain": "", "strong": "**", "emphasis": "*"}
@@ -58,23 +59,36 @@ def _block(block: ChatBlock) -> str:
             # Discord drops the hash that ends a heading such as "C#".
             return _styled(Text(text, "strong")) if text.rstrip().endswith("#") else f"### {_escaped(text)}"
         case Paragraph(spans):
-            return "".join(_spans(spans))
+            return _line(spans)
         case Bullets(items):
-            return "\n".join("- " + "".join(_spans(item)).strip().replace("\n", "\n  ") for item in items)
+            return "\n".join("- " + _line(item).strip().replace("\n", "\n  ") for item in items)
         case CodeBlock(text):
             return f"```\n{_with_runs_broken(text, '``')}\n```"
 
 
-def _spans(spans: Spans) -> Iterator[str]:
-    closed_a_style = False
+def _line(spans: Spans) -> str:
+    # Text is merged before it is escaped, or two harmless halves could meet as markup.
+    return "".join(map(_span, merged(_expressible(spans))))
+
+
+def _expressible(spans: Spans) -> Iterator[Span]:
+    """What Discord cannot show as it was meant becomes plain text."""
+    ends_in_style = False
     for span in spans:
-        written = _span(span)
-        if closed_a_style and isinstance(span, Text) and written.startswith("*"):
-            # Two styles that touch would read as a third, so the second gives way.
-            written, closed_a_style = _escaped(span.text), False
-        else:
-            closed_a_style = isinstance(span, Text) and span.style != "plain" and written.endswith("*")
-        yield written
+        match span:
+            case Text(text) if ends_in_style and text[:1].strip():
+                span = Text(text)  # two styles that touch would read as a third
+            case Mention(account, name) if not is_mentionable(account):
+                span = Text(name)
+            case Link(label, url) if label != url and not _can_be_label(label):
+                yield Text(f"{label} ")
+                span = Link(url, url)
+        ends_in_style = isinstance(span, Text) and span.style != "plain" and bool(span.text[-1:].strip())
+        yield span
+
+
+def _can_be_label(text: str) -> bool:
+    return not _UNFIT_FOR_LABEL.search(text) and bool(_PAIRED_BRACKETS.fullmatch(text))
 
 
 def _span(span: Span) -> str:
@@ -84,13 +98,9 @@ def _span(span: Span) -> str:
         case Code(text):
             return f"`` {_with_runs_broken(text, '`')} ``" if "`" in text else f"`{text}`"
         case Link(label, url):
-            if label == url:
-                return f"<{url}>"
-            if _UNFIT_FOR_LABEL.search(label) or not _PAIRED_BRACKETS.fullmatch(label):
-                return f"{_escaped(label)} <{url}>"
-            return f"[{label}](<{url}>)"
-        case Mention(account, name):
-            return f"<@{account.user}>" if is_mentionable(account) else _escaped(name)
+            return f"<{url}>" if label == url else f"[{label}](<{url}>)"
+        case Mention(account):
+            return f"<@{account.user}>"
 
 
 def _styled(span: Text) -> str:

@@ -11,7 +11,13 @@ from discord.http import MultipartParameters
 from adapters.discord.attempts import Attempt, Attempts, fingerprint
 from adapters.discord.bot import Bot
 from adapters.discord.destinations import Destinations, Spot
-from adapters.discord.failures import NO_HISTORY_FOR_REPLY, classify, classify_repeatable, is_bad_destination
+from adapters.discord.failures import (
+    NO_HISTORY_FOR_REPLY,
+    classify,
+    classify_repeatable,
+    code_of,
+    is_bad_destination,
+)
 from adapters.discord.transport import Json, RequestFailed
 from adapters.message import File
 from adapters.outbound import Delivered, Part, SendResult, Target
@@ -68,11 +74,7 @@ class Outlet:
             self._attempts.arrived(key, dict(message))
             return Delivered(spot.channel, str(message["id"]))
         except Exception as error:  # noqa: BLE001 - the caller is promised a result
-            if (
-                isinstance(error, discord.HTTPException)
-                and error.code == NO_HISTORY_FOR_REPLY
-                and spot.reply_to
-            ):
+            if spot.reply_to and code_of(error) == NO_HISTORY_FOR_REPLY:
                 return await self._post_at(Spot(spot.channel), body, key, file)
             return classify(error)
 
@@ -100,6 +102,6 @@ def _parameters(payload: Json, file: File | None = None) -> MultipartParameters:
     described = payload | {"attachments": [{"id": "0", "filename": name}]}
     fields: list[Json] = [
         {"name": "payload_json", "value": json.dumps(described)},
-        {"name": "files[0]", "value": file.content, "filename": name, "content_type": file.media_type},
+        {"name": "files[0]", "value": upload.fp, "filename": name, "content_type": file.media_type},
     ]
     return MultipartParameters(None, fields, [upload])

@@ -1,8 +1,8 @@
 """Takes each event to the inbox, and acknowledges an interaction once it is stored."""
 
 import asyncio
-from collections.abc import Coroutine
-from typing import Any
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 import discord
 import structlog
@@ -12,7 +12,7 @@ from discord import InteractionType, MessageFlags
 from adapters.discord.bot import Bot
 from adapters.discord.channels import Channels
 from adapters.discord.commands import MAX_CHOICE_LENGTH, MAX_CHOICES, Invocation
-from adapters.discord.failures import ALREADY_ACKNOWLEDGED, classify
+from adapters.discord.failures import ALREADY_ACKNOWLEDGED, classify, code_of
 from adapters.discord.inbound import from_interaction, from_message, is_meant_for, sender_of
 from adapters.discord.render import modal, render
 from adapters.discord.transport import Json, RequestFailed
@@ -32,17 +32,17 @@ class Reception:
     def __init__(self, bot: Bot, host: Host, clock: Clock) -> None:
         self._bot, self._host, self._clock = bot, host, clock
         self._channels = Channels(bot)
-        self._handling: set[asyncio.Task[None]] = set()
+        self._handling: dict[asyncio.Task[None], str] = {}
 
     def on_interaction(self, interaction: Json) -> None:
         if interaction.get("type") == InteractionType.autocomplete.value:
-            self._handle(self._complete(interaction))
+            self._handle(self._complete, interaction)
         else:
-            self._handle(self._accept_interaction(interaction))
+            self._handle(self._accept_interaction, interaction)
 
     def on_message(self, message: Json) -> None:
         if self._bot.user and is_meant_for(bot := str(self._bot.user.id), message):
-            self._handle(self._accept_message(message, bot))
+            self._handle(partial(self._accept_message, bot=bot), message)
 
     async def close(self) -> None:
         """Events under way get as long as Discord would wait for their answer."""
@@ -52,13 +52,22 @@ class Reception:
             task.cancel()
         await asyncio.gather(*self._handling, return_exceptions=True)
 
-    def _handle(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._handling.add(task)
+    def _handle(self, handler: Callable[[Json], Awaitable[None]], event: Json) -> None:
+        event_id = event["id"]
+        earlier = [task for task, other in self._handling.items() if other == event_id]
+
+        async def in_turn() -> None:
+            # A redelivery's empty acknowledgement must not overtake the real one.
+            if earlier:
+                await asyncio.wait(earlier)
+            await handler(event)
+
+        task = asyncio.create_task(in_turn())
+        self._handling[task] = event_id
         task.add_done_callback(self._handled)
 
     def _handled(self, task: asyncio.Task[None]) -> None:
-        self._handling.discard(task)
+        del self._handling[task]
         if not task.cancelled() and (error := task.exception()):
             log.error("Discord event dropped", exc_info=error)
 
@@ -86,7 +95,7 @@ class Reception:
             await self._acknowledge(interaction, ack)
         except RequestFailed as error:
             # Late or expired, as a rule. It is stored, and its results need no reply handle.
-            log.warning("Discord took no acknowledgement", key=inbound.key, error=repr(error))
+            log.warning("Discord took no acknowledgement", key=inbound.key, error=_named(error))
 
     async def _acknowledge(self, interaction: Json, ack: Ack) -> None:
         kind = interaction["type"]
@@ -111,7 +120,7 @@ class Reception:
         try:
             await self._respond(interaction, Response.autocomplete_result, {"choices": choices[:MAX_CHOICES]})
         except RequestFailed as error:
-            log.debug("Discord took no suggestions", error=repr(error))
+            log.debug("Discord took no suggestions", error=_named(error))
 
     async def _respond(self, interaction: Json, kind: Response, data: Json | None = None) -> bool:
         """False when an earlier delivery of the event was answered already."""
@@ -136,6 +145,11 @@ class Reception:
                 raise
             return False
         return True
+
+
+def _named(error: Exception) -> str:
+    """Its own text may hold the address, and so the interaction's token."""
+    return str(code_of(error) or type(error).__name__)
 
 
 def _ephemeral(part: Part) -> Json:

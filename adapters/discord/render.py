@@ -8,8 +8,8 @@ from discord import ButtonStyle, ComponentType, MessageFlags, TextStyle
 from adapters.discord.markdown import is_mentionable, markdown
 from adapters.discord.transport import Json
 from adapters.inbound import Prompt
-from adapters.layout import Group, split
-from adapters.message import Bullets, Button, Mention, Message, Paragraph, Span
+from adapters.layout import Group, spans_in, split
+from adapters.message import Button, Mention, Message
 from adapters.outbound import Part
 from adapters.text import shortened, utf16_length
 
@@ -64,15 +64,8 @@ def _fits(group: Group) -> bool:
 
 
 def _mentioned(group: Group) -> list[str]:
-    spans: list[Span] = []
-    for block in group:
-        if isinstance(block, Paragraph):
-            spans += block.spans
-        elif isinstance(block, Bullets):
-            spans += (span for item in block.items for span in item)
-    return sorted(
-        {span.account.user for span in spans if isinstance(span, Mention) and is_mentionable(span.account)}
-    )
+    accounts = {span.account for span in spans_in(group) if isinstance(span, Mention)}
+    return sorted(account.user for account in accounts if is_mentionable(account))
 
 
 def _button(button: Button) -> Json:

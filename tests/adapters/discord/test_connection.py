@@ -65,6 +65,22 @@ async def test_a_fatal_close_is_reported_and_never_retried(discord, clock, recor
         assert discord.gateway.identifies == 1
 
 
+async def test_a_token_that_is_reset_ends_the_session_for_good(discord, listening):
+    await discord.gateway.close(4004)
+    assert "DISCORD_BOT_TOKEN" in await trouble(listening)
+    assert discord.gateway.resumes == 0
+
+
+async def test_connections_that_never_last_count_as_trouble(discord, listening, clock):
+    def drop_and_wait():
+        if discord.gateway.connected:
+            discord.gateway.ask_to_reconnect()
+        clock.advance(seconds=1)
+
+    assert "keeps closing" in await trouble(listening, tick=drop_and_wait)
+    assert discord.gateway.identifies == 1
+
+
 async def test_a_wrong_token_is_reported_before_any_socket_is_opened(discord, clock, recorder):
     async with running(discord, clock, recorder, wait=False, token=discord.wrong_token) as adapter:
         assert "DISCORD_BOT_TOKEN" in await trouble(adapter)

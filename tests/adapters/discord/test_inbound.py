@@ -107,6 +107,16 @@ async def test_a_long_acknowledgement_continues_privately_and_ends_with_its_butt
     assert discord.messages() == []
 
 
+async def test_a_redelivery_does_not_overtake_the_first_acknowledgement(discord, listening, recorder):
+    recorder.ack = Ack(words("Started"))
+    discord.fail("respond", Fault.STORE_LATE)
+    event = await (await discord.command("/footnotes help")).redeliver()
+    await eventually(lambda: discord.attempts["respond"])
+    await (await discord.command("/footnotes help")).acknowledgement()
+    discord.release()
+    assert (await event.acknowledgement()).text == "Started"
+
+
 async def test_an_empty_acknowledgement_leaves_no_placeholder(discord, listening):
     event = await discord.command("/footnotes help")
     await event.acknowledgement()
@@ -188,6 +198,12 @@ async def test_a_thread_that_was_never_announced_is_looked_up(discord, listening
     thread = discord.world.add_thread(discord.world.at(discord.public), "77", "old").address
     await discord.say("hello", chat=thread)
     assert (await recorder.inbound()).place == Place(thread, "public")
+
+
+async def test_a_channel_that_discord_never_described_is_private(discord, listening, recorder):
+    discord.gateway.dispatch("GUILD_DELETE", {"id": w.SERVER})
+    await discord.command("/footnotes help")
+    assert (await recorder.inbound()).place == Place(discord.public, "private")
 
 
 async def test_a_place_is_public_only_while_everyone_can_view_it(discord, listening, recorder):

@@ -53,6 +53,13 @@ def test_only_a_mention_of_someone_on_discord_notifies():
     assert seen(written(asker, elsewhere, Code("<@3> @everyone"))).mentions == ("1",)
 
 
+def test_two_harmless_halves_do_not_meet_as_a_link():
+    touching = (Text("a", "emphasis"), Text("discord", "strong"), Text(".gg/abc "))
+    named = (Mention(Account("slack", "U1"), "discord"), Text(".gg/abc"))
+    shown = seen(written(*touching, *named))
+    assert (shown.text, shown.links) == ("adiscord.gg/abc discord.gg/abc", ())
+
+
 def test_ordinary_prose_is_left_alone():
     prose = "At 10:30 (UTC), C++ was 3.5x faster - see issue #12: why?"
     assert written(Text(prose))["content"] == prose
