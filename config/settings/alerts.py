@@ -65,7 +65,7 @@ class QuietHours:
 
     @classmethod
     def parse(cls, text: str) -> "QuietHours":
-        clock = r"\s*([01]?[0-9]|2[0-4]):([0-5][0-9])\s*"
+        clock = r"\s*([01]?[0-9]|2[0-3]|24(?=:00)):([0-5][0-9])\s*"
         if found := re.fullmatch(f"{clock}[-\u2010-\u2014\u2212]{clock}", text):
             start, end = (time(int(found[at]) % 24, int(found[at + 1])) for at in (1, 3))
             if start != end:

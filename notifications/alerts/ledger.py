@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from config.ids import DeliveryId, new_id
 from notifications.model import Notice
+from notifications.outbox.records import with_those_carried
 from notifications.tables import alerts, deliveries
 from storage.runs import queries
 from storage.runs.model import Run
@@ -39,9 +40,8 @@ def open_among(reader: Reader, episodes: list[str]) -> set[str]:
 
 def carried_by(reader: Reader, delivery_id: DeliveryId) -> list[Alert]:
     """The alerts that a delivery's message stands for, oldest first."""
-    its_own = (deliveries.c.id == delivery_id) | (deliveries.c.carried_by == delivery_id)
-    query = select(alerts).join(deliveries, deliveries.c.alert_id == alerts.c.id).where(its_own)
-    rows = reader.all(query.order_by(deliveries.c.serial))
+    query = select(alerts).join(deliveries, deliveries.c.alert_id == alerts.c.id)
+    rows = reader.all(query.where(with_those_carried(delivery_id)).order_by(deliveries.c.serial))
     return [
         Alert(row.id, row.notice, queries.find(reader, row.run_id) if row.run_id else None) for row in rows
     ]

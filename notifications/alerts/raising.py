@@ -122,13 +122,10 @@ class Alerts:
 
     def _send(self, tx: Transaction, alert: Alert, routes: Sequence[Route]) -> None:
         event, run = alert.notice.event, alert.run
-        replied_in = None
-        if run and run.destination_id and event in _OUTCOMES:
-            replied_in = destinations.address_of(tx, run.destination_id, run.topic)
         for route in routes:
             message = wording.message(_as_told(alert, route), self.language_of(tx, route.to))
             letter = Letter(route.to, message, event, route.name, run.id if run else None, alert_id=alert.id)
-            if replied_in and _is_same_place(tx, route.to, replied_in):
+            if run and event in _OUTCOMES and _got_the_reply(tx, route, run):
                 posting.silence(tx, letter, say("receipt.second_copy"))
             else:
                 posting.post(tx, replace(letter, held_until=self._held_until(tx, route)))
@@ -175,6 +172,15 @@ def _refusals_episode(delivery: Delivery) -> str:
     """A dead route is reported once until it works again, and a lost reply once for each run."""
     about = delivery.run_id if delivery.route == REPLY else delivery.route
     return f"refused:{delivery.destination_id}:{about}"
+
+
+def _got_the_reply(reader: Reader, route: Route, run: Run) -> bool:
+    if run.destination_id is None:
+        return False
+    # A direct chat's id need not tell whose it is, so an admin who asked in private is taken to be there.
+    if route.name == ADMINS and run.private and route.to == run.asker.direct:
+        return True
+    return _is_same_place(reader, route.to, destinations.address_of(reader, run.destination_id, run.topic))
 
 
 def _is_same_place(reader: Reader, one: Address, other: Address) -> bool:

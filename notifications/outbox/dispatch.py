@@ -13,7 +13,6 @@ from notifications.outbox.courier import Courier, Line
 from notifications.outbox.outcomes import Overseer
 from notifications.outbox.pacing import Pacer
 from notifications.outbox.posting import OUTBOX_CHANGED
-from notifications.outbox.threads import chat_of
 from storage.database import Database
 from storage.wakeups import POLL_SECONDS
 
@@ -58,12 +57,10 @@ class Outbox:
     async def _start_what_is_due(self) -> float:
         """Returns the seconds until it is worth looking again."""
         # Noted before the read, which may not yet show what a job that ends during it has written.
-        busy = list(self._under_way.values())
-        taken = {name for job in busy for name in (job.destination_id, chat_of(job.to))}
+        taken = {name for job in self._under_way.values() for name in job.chat_names}
         pause = POLL_SECONDS
         for job in await self._database.read(agenda.jobs):
-            names = {job.destination_id, chat_of(job.to)}  # either may be new after a chat has moved
-            if names & taken:
+            if job.chat_names & taken:
                 continue
             wait = self._wait_before(job)
             if wait > 0:
@@ -72,7 +69,7 @@ class Outbox:
                 self._start(job)
             # A letter keeps its chat while it waits: neither a later one nor an edit goes first.
             if wait <= 0 or job.errand is not Errand.EDIT:
-                taken |= names
+                taken |= job.chat_names
         return pause
 
     def _wait_before(self, job: Job) -> float:

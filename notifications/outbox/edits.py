@@ -46,7 +46,7 @@ def plan(reader: Reader, delivery_id: DeliveryId, adapter: Adapter | None) -> Re
         body = bodies[slot] if slot < len(bodies) else adapter.render(_LEFT_OVER)[0]
         if part.sent and part.body != body:
             edits.append(Edit(part, part.sent, body))
-    return Revision(delivery, tuple(edits), has_grown=len(bodies) > len(shown))
+    return Revision(delivery, tuple(edits), has_grown=any(slot not in shown for slot in range(len(bodies))))
 
 
 def record(tx: Transaction, revision: Revision, answer: SendResult) -> None:

@@ -46,8 +46,7 @@ def decisive(parts: Sequence[PartRecord]) -> PartRecord:
 
 def set_state(tx: Transaction, delivery: Delivery, state: State, detail: Phrase | None) -> Delivery:
     settled_at = None if state is State.REQUESTED else tx.now
-    with_those_carried = (deliveries.c.id == delivery.id) | (deliveries.c.carried_by == delivery.id)
-    update = deliveries.update().where(with_those_carried)
+    update = deliveries.update().where(records.with_those_carried(delivery.id))
     tx.execute(update.values(state=state, detail=detail, settled_at=settled_at))
     if state is State.DELIVERED:
         tx.execute(files.delete().where(files.c.delivery_id == delivery.id))

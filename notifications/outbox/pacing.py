@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from adapters.outbound import Pace
 from adapters.port import Adapter
 from config.addresses import Address
 from config.clock import Clock
@@ -11,17 +12,23 @@ from notifications.outbox.threads import chat_of
 MINUTE = 60
 
 
-class _Spacing:
-    """Hands out moments that are at least `gap` seconds apart."""
+class _Turnstile:
+    """Keeps the gaps that hold across all of a platform's chats."""
 
-    def __init__(self, gap: float) -> None:
-        self._gap = gap
-        self.free_at = float("-inf")
+    def __init__(self, pace: Pace, clock: Clock) -> None:
+        self._pace = pace
+        self._clock = clock
+        self._opens_at = self._opens_for_edits_at = float("-inf")
 
-    def take(self, earliest: float) -> float:
-        moment = max(earliest, self.free_at)
-        self.free_at = moment + self._gap
-        return moment
+    def wait(self, *, is_edit: bool) -> float:
+        opens_at = max(self._opens_at, self._opens_for_edits_at) if is_edit else self._opens_at
+        return opens_at - self._clock.monotonic()
+
+    def turn(self, *, is_edit: bool) -> None:
+        now = self._clock.monotonic()
+        self._opens_at = now + self._pace.overall
+        if is_edit:
+            self._opens_for_edits_at = now + self._pace.between_edits
 
 
 class Pacer:
@@ -31,27 +38,22 @@ class Pacer:
     def __init__(self, adapter: Adapter, clock: Clock) -> None:
         self._adapter = adapter
         self._clock = clock
-        pace = adapter.pace
-        self._admitted, self._admitted_edits = _Spacing(pace.overall), _Spacing(pace.between_edits)
-        self._leaving, self._leaving_edits = _Spacing(pace.overall), _Spacing(pace.between_edits)
+        self._admission = _Turnstile(adapter.pace, clock)
+        self._departure = _Turnstile(adapter.pace, clock)
         self._answered: dict[Address, list[float]] = {}
 
     def wait_before(self, to: Address, *, is_edit: bool) -> float:
-        moments = [self._admitted.free_at, self._chat_free_at(to, is_edit=is_edit)]
-        if is_edit:
-            moments.append(self._admitted_edits.free_at)
-        return max(moments) - self._clock.monotonic()
+        for_the_chat = self._chat_free_at(to, is_edit=is_edit) - self._clock.monotonic()
+        return max(for_the_chat, self._admission.wait(is_edit=is_edit))
 
     def admit(self, *, is_edit: bool) -> None:
-        self._admitted.take(self._clock.monotonic())
-        if is_edit:
-            self._admitted_edits.take(self._clock.monotonic())
+        self._admission.turn(is_edit=is_edit)
 
     @asynccontextmanager
     async def request(self, to: Address, *, is_edit: bool = False) -> AsyncIterator[None]:
-        for spacing in (self._leaving_edits, self._leaving) if is_edit else (self._leaving,):
-            now = self._clock.monotonic()
-            await self._clock.sleep(spacing.take(now) - now)
+        while (wait := self._departure.wait(is_edit=is_edit)) > 0:
+            await self._clock.sleep(wait)
+        self._departure.turn(is_edit=is_edit)
         try:
             yield
         finally:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row, select
+from sqlalchemy import ColumnElement, Row, select
 
 from adapters.message import File, Message, Paragraph
 from adapters.outbound import Delivered, Part, Target
@@ -113,6 +113,10 @@ def find(reader: Reader, delivery_id: DeliveryId) -> Delivery | None:
 def address_now(row: Row[Any]) -> Address:
     """Of a delivery's row that is joined to its destination's."""
     return replace(Address.stored(row.address), topic=Address.stored(row.addressed_to).topic)
+
+
+def with_those_carried(delivery_id: DeliveryId) -> ColumnElement[bool]:
+    return (deliveries.c.id == delivery_id) | (deliveries.c.carried_by == delivery_id)
 
 
 def parts_of(reader: Reader, *delivery_ids: DeliveryId) -> list[PartRecord]:

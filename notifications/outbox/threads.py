@@ -32,17 +32,15 @@ def run_behind(reader: Reader, address: Address, message_ids: Sequence[str]) -> 
     """The run of the first of these messages that we sent in that chat about one."""
     ours = select(parts).where(parts.c.message_id.in_(message_ids))
     here = [part for part in map(PartRecord.from_row, reader.all(ours)) if _is_in(part, address)]
-    for part in sorted(here, key=lambda part: list(message_ids).index(part.message_id or "")):
-        if not _stands_for_several(reader, part):
-            run_id: RunId | None
-            if run_id := reader.value(select(deliveries.c.run_id).where(deliveries.c.id == part.delivery_id)):
-                return run_id
-    return None
+    here.sort(key=lambda part: message_ids.index(part.message_id))
+    return next((run_id for part in here if (run_id := _only_run_of(reader, part))), None)
 
 
-def _stands_for_several(reader: Reader, part: PartRecord) -> bool:
-    carried = select(deliveries.c.id).where(deliveries.c.carried_by == part.delivery_id)
-    return reader.first(carried.limit(1)) is not None
+def _only_run_of(reader: Reader, part: PartRecord) -> RunId | None:
+    """A message that groups the alerts of several runs leads to none of them."""
+    query = select(deliveries.c.run_id).where(records.with_those_carried(part.delivery_id))
+    run_ids: set[RunId | None] = set(reader.values(query))
+    return run_ids.pop() if len(run_ids) == 1 else None
 
 
 def _is_in(part: PartRecord, address: Address) -> bool:

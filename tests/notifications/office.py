@@ -15,7 +15,7 @@ from config.settings import Settings
 from notifications import receipts
 from notifications.alerts import Alerts
 from notifications.monitor import Monitor
-from notifications.outbox import Letter, Outbox, post, revise
+from notifications.outbox import Letter, Outbox, agenda, post, revise
 from storage import destinations
 from storage.runs import life
 from storage.runs.model import Finished
@@ -165,8 +165,8 @@ class Office:
         self.open()
 
         async def all_settled():
-            for platform in ("slack", "telegram", "discord", "terminal") * 2:  # one may post to another
-                await self.outbox.settled(platform)
+            while waiting := await self.db.read(agenda.jobs):  # a refusal on one platform posts to another
+                await self.outbox.settled(waiting[0].to.platform)
 
         settled = asyncio.create_task(all_settled())
         await eventually(settled.done, tick=lambda: self.skip(seconds=skipping) if skipping else None)

@@ -64,8 +64,33 @@ async def test_the_wait_that_a_platform_names_is_kept(office):
     assert second - first >= 600
 
 
-async def test_a_day_of_retries_ends_in_a_refusal_that_keeps_the_last_answer(make_office_on_either):
-    office = make_office_on_either()
+async def test_a_clock_that_is_put_back_holds_up_nothing(office):
+    await office.post("answer")
+    office.skip(hours=-1)
+    await office.drain()
+    assert office.slack.texts() == ["answer"]
+
+
+async def test_text_that_is_not_valid_unicode_blocks_nothing(office):
+    await office.post("half a pair \ud83d, and a \x00")
+    await office.post("later")
+    await office.drain()
+    assert len(office.slack.texts()) == 2
+
+
+async def test_a_platform_is_settled_once_nothing_waits_for_it_whatever_waits_for_another(office):
+    office.slack.faults["C1"].append(RetryLater(BUSY.why, after=3600))
+    await office.post("waits")
+    await office.post("one|two", Address("telegram", "1"))
+    office.open()
+    slack = asyncio.create_task(office.outbox.settled("slack"))
+    await office.outbox.settled("telegram")
+    assert (office.telegram.texts(), slack.done()) == (["one", "two"], False)
+    await eventually(slack.done, tick=lambda: office.skip(hours=1))
+    assert office.slack.texts() == ["waits"]
+
+
+async def test_a_day_of_retries_ends_in_a_refusal_that_keeps_the_last_answer(office):
     office.slack.faults["C1"] += [BUSY] * 1000
     delivery = await office.post("answer")
     await office.drain(skipping=3 * 3600)
@@ -160,10 +185,10 @@ async def killed_in_mid_send(office, monkeypatch):
     return delivery
 
 
-async def test_an_attempt_found_unanswered_after_a_crash_is_uncertain(make_office_on_either, monkeypatch):
-    before = make_office_on_either()
+async def test_an_attempt_found_unanswered_after_a_crash_is_uncertain(make_office, monkeypatch):
+    before = make_office()
     root = await killed_in_mid_send(before, monkeypatch)
-    after = make_office_on_either(before.slack)
+    after = make_office(before.slack)
     await after.post("answer", under=root)
     await after.drain()
     assert [(each.text, each.target.thread) for each in after.slack.posted] == [
