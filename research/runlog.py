@@ -25,14 +25,14 @@ class Reading:
     code: str
     """`ok`, or why it is no source, such as `robots_disallowed`, `truncated` or `mirror`."""
     at: datetime
-    detail: Phrase | None = None
+    detail: Phrase | None = field(default=None, hash=False)
     status: int | None = None
     title: str = ""
     content_hash: str | None = None
     published: date | None = None
     private: bool = False
     """Its words must never enter an outside query."""
-    sanitised: dict[str, int] = field(default_factory=dict)
+    sanitised: dict[str, int] = field(default_factory=dict, hash=False)
     waited_seconds: float = 0
 
     @property
@@ -66,8 +66,8 @@ class Scores:
 class RunLog:
     run_id: str
     started: datetime
-    question: str = ""
-    """As it was understood: a follow-up's carries the subject of the question before it."""
+    subject: str = ""
+    """The asker's keywords, which a follow-up's pronouns point at."""
     depth: str = "balanced"
     queries: tuple[Query, ...] = ()
     stages: tuple[Stage, ...] = ()

@@ -1,0 +1,1 @@
+"""Which passages of the sources answer a question, and how well."""

@@ -1,0 +1,106 @@
+"""What a question asks: its parts, its kind, and the words that an answer should hold."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import regex
+
+from research.text.languages import Language
+from research.text.sentences import is_question, split_sentences
+from research.text.tokens import Tokeniser, words
+
+_NAME = regex.compile(
+    r"(?<![\w'’])\p{Lu}[\w'’&-]*(?:(?: (?:of|the|de|von|van|\p{Lu}\.)){0,2} \p{Lu}[\w'’&-]*)*|\b\w+_\w+"
+)
+_SEARCH_WORD = regex.compile(r"\w(?:[\w.:/'’-]*\w)?[+#]*")
+_FEWEST_WORDS_IN_A_PART = 2
+_MOST_KEYWORDS = 16
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    background: str = ""
+    """What was said before it, which its pronouns point at."""
+
+
+@dataclass(frozen=True)
+class Ask:
+    """A question, read for ranking."""
+
+    kind: str | None
+    terms: tuple[str, ...]
+    pairs: frozenset[tuple[str, str]]
+    names: frozenset[str]
+    """Terms that no synonym or paraphrase can replace."""
+    background: tuple[str, ...]
+    refers_back: bool
+
+
+def read(question: Question, tokeniser: Tokeniser) -> Ask:
+    language = tokeniser.language
+    terms = _topic(question.text, tokeniser)
+    background = [term for term in _topic(question.background, tokeniser) if term not in terms]
+    return Ask(
+        kind=kind_of(question.text, language),
+        terms=tuple(dict.fromkeys(terms)),
+        pairs=frozenset([*pairwise(terms), *pairwise(background)]),
+        names=frozenset(tokeniser.terms(" ".join(_names_asked(question.text, language)))) & set(terms),
+        background=tuple(dict.fromkeys(background)),
+        refers_back=refers_back(question, tokeniser),
+    )
+
+
+def kind_of(text: str, language: Language) -> str | None:
+    return next((kind for kind, pattern in language.asks.items() if pattern.search(text)), None)
+
+
+def refers_back(question: Question, tokeniser: Tokeniser) -> bool:
+    says_little = len(_topic(question.text, tokeniser)) <= 2
+    return bool(question.background and (says_little or tokeniser.language.refers_back.search(question.text)))
+
+
+def parts(question: Question, language: Language) -> list[Question]:
+    """Each thing that is asked. Statements around the questions, and earlier parts, are its background."""
+    sentences = split_sentences(question.text)
+    asked = [each for each in sentences if is_question(each)] or [question.text]
+    told = [each for each in sentences if not any(each in one for one in asked)]
+    background = " ".join([question.background, *told]).strip()
+    found = []
+    for sentence in asked:
+        pieces = language.next_part.split(sentence)
+        if any(len(words(piece)) < _FEWEST_WORDS_IN_A_PART for piece in pieces):
+            pieces = [sentence]
+        for piece in pieces:
+            found.append(Question(piece, f"{background} {found[0].text}".strip() if found else background))
+    return found
+
+
+def sides(question: Question, tokeniser: Tokeniser) -> list[Question]:
+    """The things that a comparison is between, each as a question about that thing alone."""
+    language = tokeniser.language
+    if kind_of(question.text, language) != "comparison":
+        return []
+    things = [" ".join(keywords(piece, tokeniser)) for piece in language.sides.split(question.text)]
+    things = [thing for thing in things if thing]
+    return [Question(thing) for thing in things] if len(things) > 1 else []
+
+
+def keywords(text: str, tokeniser: Tokeniser) -> list[str]:
+    """The words that carry the topic, as they were typed."""
+    typed = _SEARCH_WORD.findall(tokeniser.language.framing.sub(" ", text))
+    return list(dict.fromkeys(word for word in typed if tokeniser.terms(word)))[:_MOST_KEYWORDS]
+
+
+def names_in(text: str) -> list[str]:
+    return _NAME.findall(text)
+
+
+def _names_asked(text: str, language: Language) -> list[str]:
+    if language.stemmer == "german" or text.istitle() or text.isupper():  # capitals mark nothing there
+        return []
+    return names_in(text[:1].lower() + text[1:])
+
+
+def _topic(text: str, tokeniser: Tokeniser) -> list[str]:
+    return tokeniser.terms(tokeniser.language.framing.sub(" ", text))

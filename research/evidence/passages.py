@@ -1,0 +1,138 @@
+"""A source cut into paragraphs that know their headings, and those into passages that can be quoted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+import regex
+
+from acquisition.documents import BLOCK_SEPARATOR, Block, Document
+from research.offload import politely
+from research.text.sentences import introduces, is_question, is_statement, sentence_spans
+from research.text.tokens import Tokeniser
+
+_NUMBERING = regex.compile(r"^(?:\(\d+\)|\d+(?:\.\d+)*\.|\d+(?:\.\d+)+)\s+|\s*[¶#§]$")
+_LONGEST_LABEL = 90
+_LONGEST_ASKED_LABEL = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """A source, ready for ranking."""
+
+    url: str
+    document: Document
+    private: bool
+    tokeniser: Tokeniser
+
+    @cached_property
+    def title_terms(self) -> frozenset[str]:
+        return frozenset(self.tokeniser.terms(self.document.title))
+
+    @cached_property
+    def paragraphs(self) -> list["Paragraph"]:
+        blocks = self.document.blocks
+        starts = accumulate((len(block.text) + len(BLOCK_SEPARATOR) for block in blocks), initial=0)
+        found: list[Paragraph] = []
+        heading, label, anchor, depth = "", "", None, 0
+        for number, (block, start) in politely(enumerate(zip(blocks, starts, strict=False))):
+            anchor = block.anchor or anchor
+            if block.kind == "heading":
+                heading, label, anchor, depth = _NUMBERING.sub("", block.text), "", block.anchor, 0
+                continue
+            is_label = _is_label(block, blocks[number + 1 : number + 2])
+            if is_label:
+                label, depth = _NUMBERING.sub("", block.text), -1
+            terms = self.tokeniser.terms(block.text)
+            found.append(Paragraph(self, len(found), block, start, terms, heading, label, anchor, depth))
+            depth += 1
+        return found
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        headings = " ".join({each.heading for each in self.paragraphs})
+        return self.title_terms.union(
+            self.tokeniser.terms(headings), *(each.terms for each in self.paragraphs)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Paragraph:
+    """Any block but a heading."""
+
+    page: Page
+    position: int
+    block: Block
+    start: int
+    terms: list[str]
+    heading: str
+    label: str
+    """A line that serves as a heading without being marked as one: a defined term, a question in a FAQ."""
+    anchor: str | None
+    depth: int
+    """How many paragraphs stand between it and its heading or label. A label itself has -1."""
+
+    @property
+    def is_prose(self) -> bool:
+        return self.block.kind in ("paragraph", "item")
+
+    @cached_property
+    def heading_terms(self) -> list[str]:
+        return self.page.tokeniser.terms(self.label or self.heading)
+
+    @cached_property
+    def passages(self) -> list["Passage"]:
+        """Its sentences, or a table's rows, or the whole of a piece of code."""
+        text = self.block.text
+        if self.is_prose:
+            spans = list(sentence_spans(text))
+        elif self.block.kind == "table":
+            spans = [row.span() for row in regex.finditer(r"[^\n]+", text)]
+        else:
+            spans = [(0, len(text))]
+        return [Passage(self, position, *span) for position, span in enumerate(spans)]
+
+    def neighbour(self, step: int) -> "Paragraph | None":
+        """The paragraph so many places on, if no heading or label stands between."""
+        position = self.position + step
+        if not 0 <= position < len(self.page.paragraphs):
+            return None
+        other = self.page.paragraphs[position]
+        return other if other.depth == self.depth + step and other.depth >= 0 else None
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    paragraph: Paragraph
+    position: int
+    start: int
+    end: int
+    """Offsets into the paragraph."""
+
+    @property
+    def page(self) -> Page:
+        return self.paragraph.page
+
+    @property
+    def text(self) -> str:
+        return self.paragraph.block.text[self.start : self.end]
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return self.page.tokeniser.terms(self.text)
+
+    def neighbour(self, step: int) -> "Passage | None":
+        position, siblings = self.position + step, self.paragraph.passages
+        return siblings[position] if 0 <= position < len(siblings) else None
+
+
+def _is_label(block: Block, following: tuple[Block, ...]) -> bool:
+    if block.kind not in ("paragraph", "item") or not following or following[0].kind == "heading":
+        return False
+    if is_question(block.text):
+        return len(block.text) <= _LONGEST_ASKED_LABEL
+    if len(block.text) > _LONGEST_LABEL or is_statement(block.text) or introduces(block.text):
+        return False
+    explained = following[0].text
+    is_explained = is_statement(explained) or introduces(explained)
+    return is_explained and block.text[:1].isalnum() and not block.text.endswith((",", ";"))

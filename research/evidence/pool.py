@@ -1,0 +1,159 @@
+"""All that a run has read, ranked against a question."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+from research.evidence import asking
+from research.evidence.asking import Question
+from research.evidence.passages import Page, Paragraph, Passage
+from research.evidence.weighing import PARAGRAPH_RANK, Credits, Match, Scales, best_of, readability
+from research.offload import politely
+from research.text.index import Index
+from research.text.tokens import Tokeniser
+
+ENOUGH_COVERAGE = 0.45
+
+_PARAGRAPHS_WEIGHED = 150
+_LONGEST_PASSAGE = 1500
+_FIRST_HOPS = 3
+_BY_FIRST_HOP = 0.8  # what a word is worth when only the passage that led here holds it
+_SOURCE_ORDER = 0.08
+
+
+class Pool:
+    """Its methods are slow: call them off the event loop."""
+
+    def __init__(self, pages: Sequence[Page], tokeniser: Tokeniser) -> None:
+        self.pages = tuple(pages)
+        self.tokeniser = tokeniser
+        self._ranked: dict[Question, list[Match]] = {}
+        self._scales: dict[Question, Scales] = {}
+        self._standing = {page: _SOURCE_ORDER / (1 + place / 2) for place, page in enumerate(pages)}
+
+    def rank(self, question: Question) -> list[Match]:
+        """Best first."""
+        if question not in self._ranked:
+            scales = self.scales(question)
+            relevance = self._relevance(scales)
+            direct = _best_first(
+                [
+                    self._weigh(passage, scales, rank)
+                    for paragraph, rank in politely(relevance.items())
+                    for passage in quotable(paragraph)
+                ]
+            )
+            self._ranked[question] = _best_first([*direct, *self._second_hops(direct, scales, relevance)])
+        return self._ranked[question]
+
+    def answers(self, question: Question, *, unless: Collection[str] = ()) -> list[Match]:
+        """The matches that answer it. One that was already said must hold what is newly asked by itself."""
+        scales = self.scales(question)
+        asked = set(scales.ask.terms)
+        return [
+            match
+            for match in self.rank(question)
+            if match.answers
+            and (
+                match.passage.text not in unless
+                or (asked
+                and asked <= scales.found_in(match.passage.terms).keys())
+            )
+        ]
+
+    def best_pages(self, query: str) -> list[Page]:
+        """By their best paragraphs. Nothing is remembered, so a library's pool does not grow with use."""
+        scales = self._new_scales(Question(query))
+        scores: dict[Page, float] = {}
+        for paragraph, rank in politely(self._relevance(scales).items()):
+            score = (
+                rank
+                + scales.share(scales.around(paragraph))
+                + scales.is_about(paragraph.page.title_terms) / 2
+            )
+            scores[paragraph.page] = max(score, scores.get(paragraph.page, 0))
+        return sorted(scores, key=scores.__getitem__, reverse=True)
+
+    def scales(self, question: Question) -> Scales:
+        if question not in self._scales:
+            self._scales[question] = self._new_scales(question)
+        return self._scales[question]
+
+    def unmentioned(self, text: str) -> list[str]:
+        """The keywords that no source holds in any form."""
+        scales = self.scales(Question(text))
+        found = best_of(*(scales.found_in(page.vocabulary) for page in self.pages))
+        keywords = asking.keywords(text, self.tokeniser)
+        return [word for word in keywords if found.keys().isdisjoint(self.tokeniser.terms(word))]
+
+    def rarity(self, term: str) -> float:
+        return self._index.rarity(term)
+
+    @cached_property
+    def _paragraphs(self) -> list[Paragraph]:
+        return [paragraph for page in self.pages for paragraph in page.paragraphs]
+
+    @cached_property
+    def _index(self) -> Index:
+        return index_of(self._paragraphs)
+
+    def _new_scales(self, question: Question) -> Scales:
+        return Scales(asking.read(question, self.tokeniser), self._index, self.tokeniser)
+
+    def _relevance(self, scales: Scales) -> dict[Paragraph, float]:
+        ranks = self._index.best(scales.search_terms, _PARAGRAPHS_WEIGHED)
+        return {self._paragraphs[position]: rank for position, rank in ranks.items()}
+
+    def _weigh(self, passage: Passage, scales: Scales, rank: float, via: Passage | None = None) -> Match:
+        credits = scales.credits(passage)
+        if via:
+            credits = best_of(
+                credits, {term: _BY_FIRST_HOP * each for term, each in scales.credits(via).items()}
+            )
+        coverage = scales.share(credits)
+        score = coverage + PARAGRAPH_RANK * rank + scales.merit(passage) + self._standing[passage.page]
+        answers = _answers(passage, scales, credits)
+        return Match(passage, score * readability(passage), coverage, answers, via)
+
+    def _second_hops(
+        self, direct: list[Match], scales: Scales, relevance: dict[Paragraph, float]
+    ) -> Iterator[Match]:
+        """Passages that hold the rest of the question, on a page about something that a best match names."""
+        for first in direct[:_FIRST_HOPS]:
+            known = scales.credits(first.passage)
+            for page in self.pages:
+                if not _leads_to(first.passage, page, scales):
+                    continue
+                for paragraph in page.paragraphs[:3]:
+                    rank = (relevance.get(paragraph, 0) + relevance[first.passage.paragraph]) / 2
+                    for passage in quotable(paragraph):
+                        if scales.found_in(passage.terms).keys() - known.keys() or passage.position == 0:
+                            yield self._weigh(passage, scales, rank, first.passage)
+
+
+def index_of(paragraphs: Sequence[Paragraph]) -> Index:
+    return Index(
+        [[*each.terms, *each.heading_terms, *each.page.title_terms] for each in politely(paragraphs)]
+    )
+
+
+def quotable(paragraph: Paragraph) -> list[Passage]:
+    return [each for each in paragraph.passages if len(each.text) <= _LONGEST_PASSAGE and readability(each)]
+
+
+def _answers(passage: Passage, scales: Scales, credits: Credits) -> bool:
+    return scales.share(credits) >= ENOUGH_COVERAGE
+
+
+def _leads_to(passage: Passage, page: Page, scales: Scales) -> bool:
+    subject = page.tokeniser.terms(page.document.title.partition(" (")[0])
+    if page is passage.page or not subject or scales.weights.keys() >= set(subject):
+        return False
+    named = page.tokeniser.terms(" ".join(asking.names_in(passage.text)))
+    return set(subject) <= set(named) and not passage.page.title_terms.issuperset(subject)
+
+
+def _best_first(matches: list[Match]) -> list[Match]:
+    best: dict[Passage, Match] = {}
+    for match in sorted(matches, key=lambda match: -match.score):
+        best.setdefault(match.passage, match)
+    return list(best.values())

@@ -1,0 +1,169 @@
+"""How well one passage answers one question."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+import regex
+
+from research.evidence.asking import Ask, names_in
+from research.evidence.passages import Paragraph, Passage
+from research.text.index import Index
+from research.text.sentences import introduces, is_question, is_statement
+from research.text.tokens import Tokeniser, is_unspaced
+
+# What a word of the question is worth, by where it stands. In the passage itself it is worth 1.
+IN_HEADING, IN_SENTENCE_BEFORE, IN_TITLE, IN_PARAGRAPH, NEARBY = 0.75, 0.6, 0.6, 0.45, 0.2
+AS_ANOTHER_WORD = 0.7
+
+# What adds to a passage's score, beside the share of the question that it covers.
+PARAGRAPH_RANK, PHRASING, SHAPE, TOPIC, OPENING = 0.3, 0.15, 0.18, 0.2, 0.05
+
+_BACKGROUND_SHARE = {True: 0.8, False: 0.15}  # of the question's own weight, by whether it refers back
+_ODD_BIGRAM = 0.3  # an unknown pair of characters most often straddles two words
+_LONG_SENTENCE, _SHORT_SENTENCE = 400, 3
+_YEAR = regex.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)|\d(?:th|st|nd|rd)\b|世纪|القرن|Jahrhundert")
+_DEFINES = regex.compile(
+    r"^(?P<subject>.{1,80}?) (?:is|are|was|means|refers to|\w{3,}s) (?:an?|the|to|\w+ed)\b"
+)
+
+Credits = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Match:
+    passage: Passage
+    score: float
+    """For ordering the matches of one question."""
+    coverage: float
+    """The share of the question that the passage and its surroundings hold, from 0 to 1."""
+    answers: bool
+    via: Passage | None = None
+    """The first hop: the passage that names what this one is about."""
+
+
+class Scales:
+    """A question's terms, each with its weight and the words that may stand for it."""
+
+    def __init__(self, ask: Ask, index: Index, tokeniser: Tokeniser) -> None:
+        self.ask = ask
+        self._tokeniser = tokeniser
+        self.weights = _weights(ask, index)
+        groups = [set(tokeniser.terms(group)) for group in tokeniser.language.synonyms]
+        self._stand_ins = {
+            term: index.relatives(term).union(*(group for group in groups if term in group))
+            for term in self.weights
+        }
+        self._surroundings: dict[Paragraph, Credits] = {}
+
+    @property
+    def search_terms(self) -> list[str]:
+        return [*self.weights, *sorted(set().union(*self._stand_ins.values()))]
+
+    def found_in(self, terms: Collection[str], worth: float = 1) -> dict[str, float]:
+        present = terms if isinstance(terms, frozenset) else set(terms)
+        return {
+            term: worth if term in present else worth * AS_ANOTHER_WORD
+            for term, stand_ins in self._stand_ins.items()
+            if term in present or not stand_ins.isdisjoint(present)
+        }
+
+    def share(self, credits: Credits) -> float:
+        return sum(self.weights[term] * credit for term, credit in credits.items())
+
+    def credits(self, passage: Passage) -> Credits:
+        paragraph = passage.paragraph
+        before = paragraph.passages[0] if paragraph.block.kind == "table" else passage.neighbour(-1)
+        return best_of(
+            self.found_in(passage.terms),
+            self.found_in(before.terms if before else (), IN_SENTENCE_BEFORE),
+            self.around(paragraph),
+        )
+
+    def merit(self, passage: Passage) -> float:
+        """What speaks for a passage beside the question's words being in it."""
+        paragraph, pairs = passage.paragraph, self.ask.pairs
+        phrasing = len(pairs.intersection([*pairwise(passage.terms), *pairwise(paragraph.heading_terms)]))
+        topic = max(self.is_about(paragraph.heading_terms), self.is_about(passage.page.title_terms) / 2)
+        opens = paragraph.depth == 0 and passage.position == 0
+        return (
+            PHRASING * phrasing / max(len(pairs), 1)
+            + SHAPE * self.has_the_shape(passage)
+            + TOPIC * topic
+            + OPENING * opens * (1 + 3 * topic * (self.ask.kind == "definition"))
+        )
+
+    def has_the_shape(self, passage: Passage) -> bool:
+        """It looks like an answer of the kind that is wanted: a number, a date, a name, a reason."""
+        text = passage.text
+        match self.ask.kind:
+            case "time":
+                return bool(_YEAR.search(text))
+            case "name":
+                return not self.weights.keys() >= set(self._tokeniser.terms(" ".join(names_in(text[1:]))))
+            case "definition":
+                subject = self._tokeniser.terms(found["subject"]) if (found := _DEFINES.match(text)) else []
+                return self.is_about(subject) > 0.5
+            case kind:
+                pattern = self._tokeniser.language.answers.get(kind or "")
+                return bool(pattern and pattern.search(text))
+
+    def is_about(self, terms: Collection[str]) -> float:
+        """High when these few words are the question's, and the question is these words."""
+        found = self.found_in(terms)
+        return self.share(found) * min(1, len(found) / max(len(set(terms)), 1)) ** 0.5
+
+    def around(self, paragraph: Paragraph) -> Credits:
+        if paragraph not in self._surroundings:
+            neighbours = filter(None, map(paragraph.neighbour, (-1, 1)))
+            self._surroundings[paragraph] = best_of(
+                self.found_in(paragraph.heading_terms, IN_HEADING if paragraph.depth < 6 else IN_PARAGRAPH),
+                self.found_in(paragraph.page.title_terms, IN_TITLE),
+                self.found_in(paragraph.terms, IN_PARAGRAPH if paragraph.is_prose else NEARBY),
+                *(self.found_in(each.terms, NEARBY) for each in neighbours),
+            )
+        return self._surroundings[paragraph]
+
+
+def best_of(*several: Credits) -> Credits:
+    best: dict[str, float] = {}
+    for credits in several:
+        for term, credit in credits.items():
+            best[term] = max(credit, best.get(term, 0))
+    return best
+
+
+def readability(passage: Passage) -> float:
+    """1 for a whole sentence or a table's row, less for what reads badly alone, 0 for what says nothing."""
+    paragraph, text = passage.paragraph, passage.text
+    if paragraph.block.kind == "table":
+        return 0.9 if passage.position else 0
+    if paragraph.block.kind == "code":
+        return 0.7
+    if is_question(text):
+        return 0
+    if not is_whole(passage):
+        return 0.6
+    if passage.page.tokeniser.language.points_away.search(text) and not introduces(text):
+        return 0.75
+    return 0.9 if len(text) > _LONG_SENTENCE or len(passage.terms) < _SHORT_SENTENCE else 1
+
+
+def is_whole(passage: Passage) -> bool:
+    text = passage.text
+    ends_well = is_statement(text) or (introduces(text) and passage.paragraph.neighbour(1) is not None)
+    return ends_well and not regex.match(r"\p{Ll}+\b(?![_(.\d])|[,;:)]", text)
+
+
+def _weights(ask: Ask, index: Index) -> dict[str, float]:
+    def shares(terms: Iterable[str], total: float) -> dict[str, float]:
+        raw = {
+            term: index.rarity(term) * (_ODD_BIGRAM if is_unspaced(term) and term not in index else 1)
+            for term in terms
+        }
+        whole = sum(raw.values())
+        return {term: total * weight / whole for term, weight in raw.items()}
+
+    background = _BACKGROUND_SHARE[ask.refers_back] if ask.background else 0
+    total = background + bool(ask.terms) or 1
+    return shares(ask.terms, 1 / total) | shares(ask.background, background / total)

@@ -1,0 +1,106 @@
+"""A run's sources: each address is read once, and each text counts once."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from acquisition.documents import Document
+from acquisition.urls import normalise
+from config.phrases import say
+from research.evidence.passages import Page
+from research.runlog import Reading
+from research.sources.kept import KeptSources, digest
+from research.sources.port import SourceSet
+from research.steps import Steps, stop
+from research.text.tokens import Tokeniser
+
+_SAME_TEXT = 0.9
+
+
+@dataclass(frozen=True)
+class Lead:
+    key: str
+    url: str = field(compare=False)
+    source_set: SourceSet = field(compare=False)
+
+    @classmethod
+    def to(cls, url: str, source_set: SourceSet) -> "Lead":
+        return cls(normalise(url), url, source_set)
+
+
+class Registry:
+    """Pages arrive in any order, and are admitted only in the order of their leads."""
+
+    def __init__(self, steps: Steps, kept: KeptSources, tokeniser: Tokeniser) -> None:
+        self._steps = steps
+        self._kept = kept
+        self._tokeniser = tokeniser
+        self._reads: dict[Lead, asyncio.Task[Reading]] = {}
+        self._documents: dict[Reading, Document] = {}
+        self._settled: set[str] = set()
+        self.readings: list[Reading] = []
+        self.pages: list[Page] = []
+
+    def is_settled(self, lead: Lead) -> bool:
+        return lead.key in self._settled
+
+    def start(self, lead: Lead) -> asyncio.Task[Reading]:
+        if lead not in self._reads:
+            step = self._steps.once(f"read/{digest(lead.key)}", Reading, lambda: self._read(lead))
+            self._reads[lead] = asyncio.create_task(step)
+        return self._reads[lead]
+
+    async def admit(self, lead: Lead) -> bool:
+        """Wait for the page, and make it a source unless it failed or is one already."""
+        reading = await asyncio.shield(self.start(lead))
+        document = await self._document(reading) if reading.ok else None
+        self._settled |= {lead.key, normalise(reading.url)}
+        if any(page.url == reading.url for page in self.pages):
+            return False
+        if document and (original := self._original_of(document, loosely=lead.source_set.name == "web")):
+            reading = replace(reading, code="mirror", detail=say("research.mirror", url=original.url))
+        self.readings.append(reading)
+        if document and reading.ok:
+            self.pages.append(Page(reading.url, document, reading.private, self._tokeniser))
+        return reading.ok
+
+    async def stop(self) -> list[Lead]:
+        """End what is under way. Returns the leads that were read and not yet admitted."""
+        await stop(self._reads.values())
+        read = [lead for lead, task in self._reads.items() if not task.cancelled() and not task.exception()]
+        return sorted((lead for lead in read if not self.is_settled(lead)), key=lambda lead: lead.key)
+
+    async def restore(self, readings: Iterable[Reading]) -> None:
+        """Take up what a finished gathering recorded."""
+        self.readings = list(readings)
+        self.pages = self.pages or [
+            Page(each.url, await self._document(each), each.private, self._tokeniser)
+            for each in self.readings
+            if each.ok
+        ]
+
+    async def _read(self, lead: Lead) -> Reading:
+        read = await lead.source_set.read(lead.url)
+        if read.document:
+            await self._kept.keep(read.reading, read.document)
+            self._documents[read.reading] = read.document
+        return read.reading
+
+    async def _document(self, reading: Reading) -> Document:
+        document = self._documents.get(reading) or await self._kept.load(reading)
+        assert document, "a source is kept before its step is journalled"
+        return document
+
+    def _original_of(self, document: Document, *, loosely: bool) -> Page | None:
+        """On the web a mirror adds a line or two of its own. Between files, one changed line may matter."""
+        texts = {block.text for block in document.blocks}
+        for page in self.pages:
+            other = page.document
+            if other.content_hash == document.content_hash:
+                return page
+            shorter, longer = sorted((len(document.text), len(other.text)))
+            if loosely and shorter >= _SAME_TEXT * longer:
+                shared = sum(len(block.text) for block in other.blocks if block.text in texts)
+                if shared >= _SAME_TEXT * longer:
+                    return page
+        return None

@@ -1,0 +1,125 @@
+"""A folder or a library: every file is read and indexed, and a search picks the run's sources."""
+
+import asyncio
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from acquisition.documents import Document, Unreadable
+from acquisition.extraction.extractor import LARGEST_BYTES
+from acquisition.fetching.reading import Extracts
+from config.clock import Clock
+from config.phrases import say
+from research.evidence.passages import Page
+from research.evidence.pool import Pool
+from research.offload import Offload
+from research.runlog import Query
+from research.sources.port import Found, Opening, Read, read_file
+from research.sources.scope import files_of, is_document
+from research.spec import Scope
+from research.text.tokens import Tokeniser
+
+_FILES_AT_ONCE = 4
+
+Extracted = Document | Unreadable
+Version = tuple[Path, int, int]
+
+
+class Shelf:
+    """The files that were last asked about, so that the next question reads only those that changed."""
+
+    def __init__(self, extractor: Extracts) -> None:
+        self._extractor = extractor
+        self._turn = asyncio.Lock()
+        self._extracted: dict[Version, Extracted] = {}
+        self._pools: dict[tuple[str, tuple[tuple[str, Version], ...]], Pool] = {}
+
+    async def contents(self, scope: Scope, language: str) -> tuple[dict[str, Extracted], Pool]:
+        versions = await asyncio.to_thread(_versions, scope)
+        async with self._turn:
+            known = {each: self._extracted[each] for each in versions.values() if each in self._extracted}
+            waiting = iter(sorted(set(versions.values()) - known.keys()))
+
+            async def extract_some() -> None:
+                for version in waiting:
+                    known[version] = await self._extract(version[0])
+
+            async with asyncio.TaskGroup() as group:
+                for _ in range(_FILES_AT_ONCE):
+                    group.create_task(extract_some())
+            # A failure may pass, as when a file's permissions are mended, so only documents are remembered.
+            self._extracted = {key: each for key, each in known.items() if isinstance(each, Document)}
+            files = {name: known[version] for name, version in versions.items()}
+            key = (language, tuple(each for each in versions.items() if each[1] in self._extracted))
+            self._pools = {key: self._pools.get(key) or _pool_of(files, Tokeniser(language))}
+            return files, self._pools[key]
+
+    async def _extract(self, path: Path) -> Extracted:
+        if not is_document(path):
+            return Unreadable("unsupported_type", say("extraction.unsupported_type"))
+        try:
+            content = await asyncio.to_thread(_content, path)
+        except OSError as error:
+            return Unreadable("malformed", say("research.file_unreadable", why=error.strerror or str(error)))
+        name = path.name.encode(errors="replace").decode()
+        return await self._extractor.extract(content, content_type=None, name=name)
+
+
+@dataclass
+class Folder:
+    scope: Scope
+    language: str
+    shelf: Shelf
+    offload: Offload
+    clock: Clock
+    name = "files"
+    is_outside = False
+
+    def __post_init__(self) -> None:
+        self._contents: tuple[dict[str, Extracted], Pool] | None = None
+
+    async def open(self) -> Opening:
+        files, _ = await self._opened()
+        failed = [name for name, each in files.items() if isinstance(each, Unreadable)]
+        return Opening(unreadable=tuple([(await self.read(name)).reading for name in failed]))
+
+    async def search(self, query: str, limit: int) -> Found | None:
+        _, pool = await self._opened()
+        if not pool.pages:
+            return None
+        leads = tuple(page.url for page in await self.offload(pool.best_pages, query))[:limit]
+        return Found(Query(query, len(leads)), leads)
+
+    async def read(self, url: str) -> Read:
+        files, _ = await self._opened()
+        gone = Unreadable("no_text", say("research.file_gone"))
+        return read_file(url, files.get(url, gone), self.clock.now())
+
+    async def _opened(self) -> tuple[dict[str, Extracted], Pool]:
+        self._contents = self._contents or await self.shelf.contents(self.scope, self.language)
+        return self._contents
+
+
+def _pool_of(files: dict[str, Extracted], tokeniser: Tokeniser) -> Pool:
+    pages = [Page(name, each, True, tokeniser) for name, each in files.items() if isinstance(each, Document)]
+    return Pool(pages, tokeniser)
+
+
+def _versions(scope: Scope) -> dict[str, Version]:
+    return {name: _version(path) for name, path in files_of(scope).items()}
+
+
+def _version(path: Path) -> Version:
+    try:
+        status = path.stat()
+    except OSError:
+        return path, 0, 0  # reading it will say why
+    return path, status.st_size, status.st_mtime_ns
+
+
+def _content(path: Path) -> bytes:
+    """Just enough of a large file for the extractor to refuse it. A pipe would never end, so it is empty."""
+    if not stat.S_ISREG(path.stat().st_mode):
+        return b""
+    with path.open("rb") as file:
+        return file.read(LARGEST_BYTES + 1)

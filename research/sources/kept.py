@@ -1,0 +1,37 @@
+"""The immutable copy of each source that a run keeps, and that its footnotes point into."""
+
+import hashlib
+from dataclasses import replace
+
+from pydantic import TypeAdapter
+
+from acquisition.documents import Document
+from config.ids import RunId
+from research.offload import Offload
+from research.runlog import Reading
+from storage.runs.journal import Journal
+
+_DOCUMENT = TypeAdapter(Document)
+
+
+class KeptSources:
+    def __init__(self, journal: Journal, offload: Offload) -> None:
+        self._journal = journal
+        self._offload = offload
+
+    async def keep(self, reading: Reading, document: Document) -> None:
+        content = await self._offload(_DOCUMENT.dump_json, replace(document, links=()))
+        await self._journal.keep(_file_name(reading), content)
+
+    async def load(self, reading: Reading, *, of: RunId | None = None) -> Document | None:
+        content = await self._journal.read(_file_name(reading), of=of)
+        return None if content is None else await self._offload(_DOCUMENT.validate_json, content)
+
+
+def digest(*parts: str) -> str:
+    """A short key for texts of any length."""
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:24]
+
+
+def _file_name(reading: Reading) -> str:
+    return f"sources/{digest(reading.url, reading.content_hash or '')}"

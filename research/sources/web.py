@@ -1,0 +1,82 @@
+"""Pages that a search finds, and pages that the asker pointed at."""
+
+from dataclasses import dataclass, replace
+
+from acquisition.documents import Document
+from acquisition.fetching import Fetcher
+from acquisition.outcomes import FetchOutcome
+from acquisition.search import Searcher
+from config.phrases import say
+from research.runlog import Query, Reading
+from research.sources.hits import HitRanking
+from research.sources.port import Found, Opening, Read, read_document
+from research.spec import Scope
+
+_LONG_TEXT = 20_000
+_LONGEST_RUN_WITHOUT_PUNCTUATION = 2000
+
+
+@dataclass
+class WebSearch:
+    searcher: Searcher
+    fetcher: Fetcher
+    scope: Scope
+    language: str
+    ranking: HitRanking
+    name = "web"
+    is_outside = True
+
+    async def open(self) -> Opening:
+        return Opening(obstacle=await self.searcher.preflight(self.scope.provider))
+
+    async def search(self, query: str, limit: int) -> Found:
+        outcome = await self.searcher.search(
+            query, limit=limit, site=self.scope.site, language=self.language, provider=self.scope.provider
+        )
+        leads = tuple(hit.url for hit in self.ranking.best_first(outcome.hits, query))
+        return Found(Query(query, len(leads), outcome.attempts, outcome.failed), leads)
+
+    async def read(self, url: str) -> Read:
+        read = _as_read(await self.fetcher.fetch(url))
+        if read.document and _is_word_list(read.document):
+            return Read(replace(read.reading, code="word_list", detail=say("research.word_list")))
+        return read
+
+
+@dataclass
+class Links:
+    fetcher: Fetcher
+    urls: tuple[str, ...]
+    name = "links"
+    is_outside = True
+
+    async def open(self) -> Opening:
+        return Opening(self.urls)
+
+    async def search(self, query: str, limit: int) -> None:
+        return None
+
+    async def read(self, url: str) -> Read:
+        return _as_read(await self.fetcher.fetch(url, asked_for=True))
+
+
+def _as_read(outcome: FetchOutcome) -> Read:
+    reading = Reading(
+        url=(outcome.final_url if outcome.ok else None) or outcome.url,
+        code=outcome.code,
+        at=outcome.fetched_at,
+        detail=outcome.detail,
+        status=outcome.status,
+        private=outcome.private,
+        waited_seconds=sum(attempt.waited_seconds for attempt in outcome.attempts),
+    )
+    if outcome.ok and outcome.truncated:
+        return Read(replace(reading, code="truncated", detail=outcome.detail or say("research.truncated")))
+    return read_document(reading, outcome.document) if outcome.ok and outcome.document else Read(reading)
+
+
+def _is_word_list(document: Document) -> bool:
+    """Such a page holds every word of any query, and says nothing."""
+    text = document.text
+    marks = sum(map(text.count, ".!?|;。؟।"))
+    return len(text) > _LONG_TEXT and marks * _LONGEST_RUN_WITHOUT_PUNCTUATION < len(text)

@@ -1,0 +1,81 @@
+"""What the rules know of each language, from `languages.toml`, and which language a question is in."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import regex
+
+Pattern = regex.Pattern[str]
+
+_NEVER = "(?!)"
+_SCRIPTS = {
+    "ja": r"[\p{Hiragana}\p{Katakana}]",
+    "zh": r"\p{Han}",
+    "ko": r"\p{Hangul}",
+    "ar": r"\p{Arabic}",
+    "he": r"\p{Hebrew}",
+    "ru": r"\p{Cyrillic}",
+    "el": r"\p{Greek}",
+    "hi": r"\p{Devanagari}",
+    "th": r"\p{Thai}",
+}
+_LATIN = ("en", "de", "fr", "es", "pt", "it", "nl")
+_SHARE_OF_A_SCRIPT = 0.15  # low, because names and identifiers are Latin in every language
+
+
+@dataclass(frozen=True)
+class Language:
+    stemmer: str
+    stop_words: frozenset[str]
+    synonyms: tuple[str, ...]
+    facets: tuple[str, ...]
+    framing: Pattern
+    next_part: Pattern
+    refers_back: Pattern
+    leans_back: Pattern
+    points_away: Pattern
+    sides: Pattern
+    asks: dict[str, Pattern]
+    answers: dict[str, Pattern]
+
+
+@cache
+def language(code: str) -> Language:
+    from bm25s import stopwords  # brings numpy with it
+
+    entry = _entries().get(code, {})
+    listed = getattr(stopwords, entry["stop_list"]) if "stop_list" in entry else ()
+    patterns = ("framing", "next_part", "refers_back", "leans_back", "points_away", "sides")
+    return Language(
+        stemmer=entry.get("stemmer", "english"),
+        stop_words=frozenset([*listed, *entry.get("stop_words", "").split()]),
+        synonyms=tuple(entry.get("synonyms", ())),
+        facets=tuple(entry.get("facets", ())),
+        asks={kind: _compiled(pattern) for kind, pattern in entry.get("asks", {}).items()},
+        answers={kind: _compiled(pattern) for kind, pattern in entry.get("answers", {}).items()},
+        **{name: _compiled(entry.get(name, _NEVER)) for name in patterns},
+    )
+
+
+def detect(text: str) -> str:
+    """By script, and among Latin languages by their little words. English wins a tie."""
+    letters = sum(character.isalpha() for character in text)
+    for code, script in _SCRIPTS.items():
+        if len(regex.findall(script, text)) > _SHARE_OF_A_SCRIPT * letters:
+            return code
+    words = regex.findall(r"\w+", text.lower())
+    votes = {code: sum(word in language(code).stop_words for word in words) for code in _LATIN}
+    best = max(votes, key=votes.__getitem__)
+    return best if votes[best] > 1 else "en"
+
+
+@cache
+def _entries() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+def _compiled(pattern: str) -> Pattern:
+    return regex.compile(pattern, regex.IGNORECASE)

@@ -1,0 +1,60 @@
+"""Where sentences begin and end."""
+
+from collections.abc import Iterator
+
+import regex
+
+_CLOSERS = r"""["'”’»」）)\]]*"""
+_FOOTNOTE_MARKS = r"(?:\[\w{1,3}\])*"
+_END = regex.compile(rf"[.!?؟।]+{_CLOSERS}{_FOOTNOTE_MARKS}(?=\s)|[。！？]+{_CLOSERS}")
+_FINISHED = regex.compile(rf"[.!।。！]{_CLOSERS}{_FOOTNOTE_MARKS}$")
+_ABBREVIATION = regex.compile(
+    r"""(?:^|[\s(.])(?:
+        \p{Lu} | \p{Arabic} | e\.g | i\.e | vs? | cf | ca | al | approx | ex | Mrs? | Ms | Dr | Prof
+      | St | Mt | Jr | Sr | No | Nr | Fig | Inc | Co | Ltd | Bros | Gen | Rev | Lt | Col | Vol
+      | bzw | z | sog | Chr
+    )\.$ | ^\d+\.$""",
+    regex.VERBOSE,
+)
+_GOES_ON = regex.compile(r"\s*(?:\p{Ll}+\b(?![_(.\d])|[,;)])")
+_ORDINAL_DATE = regex.compile(r"\b(?:am|im|vom|zum|des|dem|den|der|das|die|und|bis) \d{1,2}\.$")
+_LOOK_BACK = 12
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for stop in _END.finditer(text):
+        if _ends_a_sentence(text, start, stop.end()):
+            yield from _trimmed(text, start, stop.end())
+            start = stop.end()
+    yield from _trimmed(text, start, len(text))
+
+
+def split_sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def is_statement(text: str) -> bool:
+    return bool(_FINISHED.search(text[-_LOOK_BACK:]))
+
+
+def is_question(text: str) -> bool:
+    return text.endswith(("?", "؟", "？"))
+
+
+def introduces(text: str) -> bool:
+    return text.endswith((":", "："))
+
+
+def _ends_a_sentence(text: str, start: int, end: int) -> bool:
+    tail = text[max(start, end - _LOOK_BACK) : end].lstrip()
+    if is_question(tail):
+        return not tail[-2:-1].isspace()  # a question mark that stands alone is a placeholder
+    return not (_ABBREVIATION.search(tail) or _ORDINAL_DATE.search(tail) or _GOES_ON.match(text, end))
+
+
+def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    stretch = text[start:end]
+    if words := stretch.strip():
+        start += len(stretch) - len(stretch.lstrip())
+        yield start, start + len(words)

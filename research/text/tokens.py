@@ -1,0 +1,69 @@
+"""The one tokeniser: stems, Arabic without its affixes, CJK bigrams, and identifiers whole and in parts."""
+
+import unicodedata
+from itertools import pairwise
+
+import regex
+import Stemmer
+
+from research.text.languages import language
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
+_WORD = regex.compile(rf"\d+(?:[.,]\d+)+|[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:\+\+|(?<=\b\w)\#)?")
+_IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+_IS_ARABIC = regex.compile(r"\p{Arabic}")
+_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Arabic}ـ]\p{Mn}*)\p{Mn}|ـ")
+_THOUSANDS = regex.compile(r",(?=\d{3}\b)")
+_ARABIC_FORMS = str.maketrans("ىةٱ٠١٢٣٤٥٦٧٨٩", "يها0123456789")
+_ARABIC_PREFIX = regex.compile(r"^(?:[وف]?(?:[بك]?ال|لل)(?=..)|و(?=...))")
+_ARABIC_SUFFIX = regex.compile(r"(?<=...)(?:ات|ون|ين|ان|يه|ها|هم|ه|ي|ا|ت)+$")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def is_unspaced(word: str) -> bool:
+    """It is in a script that puts no spaces between words."""
+    return bool(_IS_UNSPACED.match(word))
+
+
+class Tokeniser:
+    """It remembers the words that it has seen. Use it from one thread at a time."""
+
+    def __init__(self, code: str) -> None:
+        self.language = language(code)
+        self._stemmer = Stemmer.Stemmer(self.language.stemmer, 0)
+        self._stop_words = {_plain(word) for word in self.language.stop_words}
+        self._seen: dict[str, tuple[str, ...]] = {}
+
+    def terms(self, text: str) -> list[str]:
+        seen = self._seen
+        found: list[str] = []
+        for word in words(text):
+            if (terms := seen.get(word)) is None:
+                terms = seen[word] = self._analyse(word)
+            found += terms
+        return found
+
+    def _analyse(self, word: str) -> tuple[str, ...]:
+        plain = _plain(word)
+        if is_unspaced(word):
+            return tuple(map("".join, pairwise(word))) or (word,)
+        if plain in self._stop_words and not (word.isupper() and len(word) > 1):  # IF, NOT and WHO are names
+            return ()
+        if plain[:1].isdigit():
+            return (_THOUSANDS.sub("", plain),)
+        if "_" in plain:
+            parts = [term for part in plain.split("_") for term in self.terms(part)]
+            return (plain, *parts) if parts else ()
+        if _IS_ARABIC.match(plain):
+            return (_ARABIC_SUFFIX.sub("", _ARABIC_PREFIX.sub("", plain)),)
+        return (self._stemmer.stemWord(plain),)
+
+
+def _plain(word: str) -> str:
+    if word.isascii():
+        return word.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", word.casefold()))
+    return unicodedata.normalize("NFC", bare).translate(_ARABIC_FORMS)

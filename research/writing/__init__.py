@@ -1,0 +1,1 @@
+"""From ranked passages to the body of a report."""

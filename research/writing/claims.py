@@ -1,0 +1,98 @@
+"""Passages as claims, each with the evidence that it is made of."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from research.evidence.passages import Page, Passage
+from research.report import LONGEST_QUOTE, Claim, Evidence
+
+_SAME_WORDS = 0.75
+
+
+class Quoter:
+    """Turns passages into claims, and remembers them so that a report says nothing twice."""
+
+    def __init__(self, pages: Sequence[Page]) -> None:
+        self._numbers = {page: number for number, page in enumerate(pages, 1)}
+        self._taken: list[Passage] = []
+
+    def is_new(self, passage: Passage) -> bool:
+        return not any(_says_the_same(passage, other) for other in self._taken)
+
+    def has(self, passage: Passage) -> bool:
+        return passage in self._taken
+
+    def take(self, passages: Iterable[Passage]) -> list[Passage]:
+        fresh = [each for each in dict.fromkeys(passages) if not self.has(each) or _is_header(each)]
+        self._taken += fresh
+        return fresh
+
+    def claims(self, passages: Iterable[Passage]) -> tuple[Claim, ...]:
+        """Passages of one paragraph come together, in their own order, where the first of them stood."""
+        passages = list(dict.fromkeys(passages))
+        places = {
+            paragraph: n for n, paragraph in enumerate(dict.fromkeys(each.paragraph for each in passages))
+        }
+        passages.sort(key=lambda each: (places[each.paragraph], each.position))
+        groups = groupby(passages, lambda each: each.paragraph)
+        return tuple(claim for _, group in groups for claim in self._of_one_paragraph(list(group)))
+
+    def evidence(self, passage: Passage) -> Iterator[Evidence]:
+        """One quote, or several in a row when the passage is longer than a quote may be."""
+        paragraph, document = passage.paragraph, passage.page.document
+        start, end = paragraph.start + passage.start, paragraph.start + passage.end
+        while start < end:
+            cut = _cut(document.text, start, end)
+            yield Evidence(
+                source=self._numbers[passage.page],
+                quote=document.text[start:cut],
+                content_hash=document.content_hash,
+                start=start,
+                end=cut,
+                anchor=paragraph.anchor,
+            )
+            start = cut + (cut < end and document.text[cut].isspace())
+
+    def _of_one_paragraph(self, passages: list[Passage]) -> Iterator[Claim]:
+        block = passages[0].paragraph.block
+        if block.kind == "table":
+            has_cells = len(block.rows) == len(passages[0].paragraph.passages)
+            yield Claim(
+                kind="table",
+                text="\n".join(row.text for row in passages),
+                evidence=tuple(quote for row in passages for quote in self.evidence(row)),
+                rows=tuple(
+                    block.rows[row.position] if has_cells else (*row.text.split(" | "),) for row in passages
+                ),
+            )
+            return
+        for place, passage in enumerate(passages):
+            yield Claim(
+                kind="code" if block.kind == "code" else "sentence",
+                text=passage.text,
+                evidence=tuple(self.evidence(passage)),
+                continues=place > 0,
+            )
+
+
+def figures(passage: Passage) -> set[str]:
+    return {term for term in passage.terms if term[0].isdigit()}
+
+
+def _is_header(passage: Passage) -> bool:
+    return passage.paragraph.block.kind == "table" and passage.position == 0
+
+
+def _says_the_same(one: Passage, other: Passage) -> bool:
+    if one.text == other.text:
+        return True
+    ours, theirs = set(one.terms), set(other.terms)
+    return len(ours & theirs) > _SAME_WORDS * len(ours | theirs) and figures(one) <= figures(other)
+
+
+def _cut(text: str, start: int, end: int) -> int:
+    """At the end of a line if one is in reach, else of a word."""
+    if end - start <= LONGEST_QUOTE:
+        return end
+    breaks = (text.rfind(gap, start + 1, start + LONGEST_QUOTE) for gap in "\n ")
+    return next((place for place in breaks if place > 0), start + LONGEST_QUOTE)

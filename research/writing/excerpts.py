@@ -1,0 +1,93 @@
+"""A passage with what it needs to be read alone: the sentence it leans on, the code it announces."""
+
+from collections.abc import Iterator
+
+from research.evidence.passages import Paragraph, Passage
+from research.evidence.weighing import is_whole
+from research.text.sentences import introduces
+
+_MOST_SENTENCES_BEFORE = 2
+_MOST_ITEMS = 10
+_LONGEST_ANNOUNCED = 1500
+_LARGEST_WHOLE_TABLE = 900
+_FIRST_ROWS = 8
+
+
+def excerpt(passage: Passage) -> list[Passage]:
+    if passage.paragraph.block.kind == "table":
+        return _rows(passage.paragraph, [passage])
+    return [*_lead_in(passage), passage, *_announced(passage)]
+
+
+def stands_alone(passages: list[Passage]) -> bool:
+    first, last = passages[0], passages[-1]
+    if not first.paragraph.is_prose:
+        return first.paragraph.block.kind == "table"
+    dangles = last.paragraph.is_prose and introduces(last.text)
+    points_away = last.paragraph.is_prose and last.page.tokeniser.language.points_away.search(last.text)
+    return is_whole(first) and not (leans_back(first) or dangles or points_away)
+
+
+def leans_back(passage: Passage) -> bool:
+    return bool(
+        passage.paragraph.is_prose and passage.page.tokeniser.language.leans_back.search(passage.text)
+    )
+
+
+def following(passage: Passage) -> Passage | None:
+    """The next whole sentence of the same paragraph."""
+    after = passage.neighbour(1) if passage.paragraph.is_prose else None
+    return after if after and is_whole(after) else None
+
+
+def _lead_in(passage: Passage) -> list[Passage]:
+    if not passage.paragraph.is_prose or (passage.position == 0 and not is_whole(passage)):
+        return _announcement(passage.paragraph)
+    chain = [passage]
+    while leans_back(chain[0]) and len(chain) <= _MOST_SENTENCES_BEFORE and (before := _before(chain[0])):
+        chain.insert(0, before)
+    return chain[:-1]
+
+
+def _before(passage: Passage) -> Passage | None:
+    if passage.position:
+        return passage.neighbour(-1)
+    above = passage.paragraph.neighbour(-1)
+    return above.passages[-1] if above and above.is_prose and above.passages else None
+
+
+def _announcement(paragraph: Paragraph) -> list[Passage]:
+    above = paragraph.neighbour(-1)
+    while above and above.block.kind == paragraph.block.kind == "item" and not introduces(above.block.text):
+        above = above.neighbour(-1)
+    return above.passages[-1:] if above and above.is_prose and introduces(above.block.text) else []
+
+
+def _announced(passage: Passage) -> list[Passage]:
+    is_last = passage.paragraph.is_prose and passage.neighbour(1) is None
+    below = passage.paragraph.neighbour(1)
+    if not (is_last and below and introduces(passage.text)):
+        return []
+    if below.block.kind == "table":
+        return _rows(below, below.passages[1 : 1 + _FIRST_ROWS])
+    if below.block.kind == "item":
+        return list(_items(below))
+    if len(below.block.text) > _LONGEST_ANNOUNCED:
+        return []
+    return [*below.passages[:2], *_announced(below.passages[:2][-1])]
+
+
+def _items(first: Paragraph) -> Iterator[Passage]:
+    """The opening sentence of each."""
+    for item in first.page.paragraphs[first.position :][:_MOST_ITEMS]:
+        if item.block.kind != "item" or item.heading != first.heading or item.block.level < first.block.level:
+            return
+        if item.block.level == first.block.level:
+            yield from item.passages[:1]
+
+
+def _rows(table: Paragraph, wanted: list[Passage]) -> list[Passage]:
+    """A small table is quoted whole. A large one keeps its header and whole rows."""
+    if len(table.block.text) <= _LARGEST_WHOLE_TABLE:
+        return table.passages
+    return list(dict.fromkeys([table.passages[0], *wanted]))
