@@ -27,6 +27,7 @@ from adapters.slack.tokens import bot_token_problem, inbound_problem
 from config.addresses import Address
 from config.clock import Clock
 from config.findings import Finding
+from config.phrases import say
 from config.secrets import Secrets
 from config.settings import Settings
 
@@ -71,6 +72,7 @@ class SlackAdapter:
             secret, language = self._secrets.slack_signing_secret or "", self._settings.chat.language
             self._receiver = Receiver(self._api, host, self._clock, signing_secret=secret, language=language)
         self._running = asyncio.create_task(self._run())
+        self._running.add_done_callback(self._report_crash)
 
     async def stop(self) -> None:
         running, receiver = self._running, self._receiver
@@ -133,6 +135,11 @@ class SlackAdapter:
             tasks.create_task(self._watch_for_recovery())
             if self._receiver and self._secrets.slack_app_token:
                 await SocketMode(self._api, self._receiver.from_socket, self._conditions, self._clock).run()
+
+    def _report_crash(self, running: asyncio.Task[None]) -> None:
+        if not running.cancelled():
+            log.error("the Slack adapter stopped", exc_info=running.exception())
+            self._conditions.down("inbound", why=say("slack.crashed"))
 
     async def _watch_for_recovery(self) -> None:
         """Otherwise only a send would show that Slack is back, and there may be nothing to send."""

@@ -67,9 +67,9 @@ class WebApi:
         """Whether an address from a payload is Slack's own, or on the server that `api_url` names."""
         try:
             url, api = URL(address), URL(self._api_url)
-            if (url.scheme, url.host, url.port) == (api.scheme, api.host, api.port):
-                return True
-            return (url.scheme, url.port) == ("https", 443) and f".{url.host}".endswith(".slack.com")
+            is_api = (url.scheme, url.host, url.port) == (api.scheme, api.host, api.port)
+            is_own = (url.scheme, url.port) == ("https", 443) and f".{url.host}".endswith(".slack.com")
+            return (is_api or is_own) and "@" not in url.raw_authority
         except ValueError:
             return False
 

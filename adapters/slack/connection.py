@@ -24,6 +24,7 @@ Dispatch = Callable[[dict[str, Any]], Awaitable[BoltResponse]]
 AFTER_REFUSAL = 300
 """Seconds. A refused token can come back to life when the app is installed again."""
 _STEADY_AFTER = 30
+_FLAPS = 3
 _HANDSHAKE_SECONDS = 10
 _FAREWELL_SECONDS = 3
 
@@ -106,7 +107,7 @@ class SocketMode:
                 await self._retire(self._sockets[:-1])
                 await self._sockets[-1].until_spent()
                 short_lived = short_lived + 1 if self._clock.monotonic() - opened < _STEADY_AFTER else 0
-                if short_lived > 2:
+                if short_lived >= _FLAPS:
                     self._conditions.down("inbound", why=say("slack.socket_keeps_closing"))
                     await self._clock.sleep(self._backoff.next_wait())
                 else:

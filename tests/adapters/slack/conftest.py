@@ -1,0 +1,50 @@
+from types import SimpleNamespace
+
+import pytest
+from aiohttp import web
+
+from tests.adapters.rig import Recorder, running
+from tests.fakes.slack import FakeSlack
+
+
+@pytest.fixture
+def mode():
+    """A module or a test overrides it, for what differs between the modes."""
+    return "socket"
+
+
+@pytest.fixture
+async def slack(mode):
+    async with FakeSlack(mode) as slack:
+        yield slack
+    assert slack.violations == []
+
+
+@pytest.fixture
+def recorder():
+    return Recorder()
+
+
+@pytest.fixture
+async def adapter(slack, clock, recorder):
+    async with running(slack, clock, recorder) as adapter:
+        yield adapter
+
+
+@pytest.fixture
+async def sender(slack, clock):
+    adapter = slack.adapter(clock)
+    yield adapter
+    await adapter.stop()
+
+
+@pytest.fixture
+async def bystander(aiohttp_raw_server):
+    """Another server on loopback, which is not Slack."""
+    requests = []
+
+    async def note(request):
+        requests.append(request)
+        return web.Response(status=502)
+
+    return SimpleNamespace(url=str((await aiohttp_raw_server(note)).make_url("/")), requests=requests)
