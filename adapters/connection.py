@@ -35,7 +35,7 @@ class Conditions:
     def down(self, *sides: Literal["inbound", "outbound"], why: Phrase) -> None:
         for side in sides:
             if self._now[side].why != why:
-                log.warning("platform is down", platform=self._platform, side=side, why=str(why))
+                log.error("platform is down", platform=self._platform, side=side, why=str(why))
             self._now[side] = Condition("down", why)
 
     def observe(self, result: SendResult) -> SendResult:

@@ -26,6 +26,10 @@ class NotFound(FootnotesError):
     code = "not_found"
 
 
+class Forbidden(FootnotesError):
+    code = "forbidden"
+
+
 class Conflict(FootnotesError):
     """The request is well formed, and the thing that it names is in the wrong state for it."""
 

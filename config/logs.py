@@ -32,6 +32,7 @@ def configure_logs(secrets: Secrets, *, level: str, as_json: bool) -> None:
             ],
         )
     )
+    handler.setLevel(level.upper())  # some libraries lower their own logger's level
     logging.basicConfig(handlers=[handler], level=level.upper(), force=True)
     for name in _TALKATIVE:
         logging.getLogger(name).setLevel(max(logging.WARNING, logging.root.level))

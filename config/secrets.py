@@ -22,6 +22,13 @@ class Secrets:
     discord_bot_token: str | None = None
     footnotes_admin_token: str | None = None
     footnotes_database_url: str | None = None
+    openai_api_key: str | None = None
+    anthropic_api_key: str | None = None
+    openrouter_api_key: str | None = None
+    brave_api_key: str | None = None
+    tavily_api_key: str | None = None
+    firecrawl_api_key: str | None = None
+    jina_api_key: str | None = None
 
     @classmethod
     def names(cls) -> list[str]:

@@ -16,3 +16,12 @@ def suggestion(typed: str, names: Iterable[str]) -> Phrase:
     if meant := nearest(typed, names):
         return say("common.did_you_mean", name=meant)
     return say("common.choose_from", names=", ".join(names))
+
+
+def is_one_slip_from(typed: str, name: str) -> bool:
+    """One letter added, left out, changed, or swapped with its neighbour."""
+    pairs = enumerate(zip(typed, name, strict=False))
+    same = next((at for at, (a, b) in pairs if a != b), min(len(typed), len(name)))
+    a, b = typed[same:], name[same:]
+    swapped = a[:2] == b[1::-1] and a[2:] == b[2:]
+    return a != b and (a[1:] == b or a == b[1:] or a[1:] == b[1:] or swapped)

@@ -50,6 +50,7 @@ class Database:
         self._clock = clock
         self._waiting: list[_Write] = []
         self._writer: asyncio.Task[None] | None = None
+        self._reading: set[asyncio.Task[Any]] = set()
         self.wakeups = Wakeups()
         self.failure: StorageFailed | None = None
         """Why the latest commit failed, until one succeeds."""
@@ -65,6 +66,7 @@ class Database:
         finally:
             if database._writer:
                 await database._writer
+            await asyncio.gather(*database._reading, return_exceptions=True)
             await database._engine.dispose()
 
     async def read(self, query: Callable[Concatenate[Reader, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -72,7 +74,10 @@ class Database:
             return query(Reader(connection, self._clock.now()), *args, **kwargs)
 
         # Cancelled halfway, a query would cost the pool its connection.
-        return await asyncio.shield(self._connected(ask))
+        reading = asyncio.create_task(self._connected(ask))
+        self._reading.add(reading)
+        reading.add_done_callback(self._reading.discard)
+        return await asyncio.shield(reading)
 
     async def write(
         self, change: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs

@@ -2,6 +2,7 @@
 can hold a transaction open over a network call."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any
 
@@ -47,6 +48,10 @@ class Transaction(Reader):
     def upsert(self, table: Table, key: Mapping[str, object], /, **values: object) -> None:
         statement = self._insert(table).values(**key, **values)
         self.execute(statement.on_conflict_do_update(index_elements=list(key), set_=values))
+
+    def all_or_nothing(self) -> AbstractContextManager[object]:
+        """If the block raises, its changes are undone and the transaction goes on."""
+        return self._connection.begin_nested()
 
     def announce(self, topic: str) -> None:
         """Wake this process's listeners once the transaction has committed."""

@@ -3,13 +3,15 @@
 from dataclasses import fields
 from datetime import timedelta
 
+from sqlalchemy import ColumnElement
+
 from config.errors import Conflict
 from config.ids import RunId, new_id
 from config.phrases import say
 from storage.runs import events, files, queries
-from storage.runs.model import ENDED, OWNED, Ending, Failed, Finished, NewRun, Run, Status
+from storage.runs.model import ENDED, Ending, Failed, Finished, NewRun, Run, Status
 from storage.runs.tables import runs
-from storage.transactions import Transaction
+from storage.transactions import Reader, Transaction
 
 LEASE = timedelta(seconds=40)
 
@@ -44,9 +46,12 @@ def claim(tx: Transaction, run: Run, owner: str) -> Run:
     )
 
 
-def renew_leases(tx: Transaction, owner: str) -> None:
-    owned = runs.update().where(runs.c.status.in_(OWNED), runs.c.owner == owner)
-    tx.execute(owned.values(lease_until=tx.now + LEASE))
+def is_held(reader: Reader, claimed: Run) -> bool:
+    return queries.exists(reader, _still_held(claimed))
+
+
+def renew_lease(tx: Transaction, claimed: Run) -> None:
+    tx.execute(runs.update().where(_still_held(claimed)).values(lease_until=tx.now + LEASE))
 
 
 def release(tx: Transaction, run: Run, *, orderly: bool) -> Run:
@@ -59,10 +64,7 @@ def note_progress(tx: Transaction, run: Run, *, fruitful: bool = True, **values:
     """The fence before every write that a job makes."""
     if fruitful:
         values["fruitless_claims"] = 0
-    still_ours = runs.update().where(
-        runs.c.id == run.id, runs.c.epoch == run.epoch, runs.c.status == Status.RUNNING
-    )
-    if not tx.execute(still_ours.values(progress_at=tx.now, **values)):
+    if not tx.execute(runs.update().where(_still_held(run)).values(progress_at=tx.now, **values)):
         raise Superseded(run.id)
 
 
@@ -94,6 +96,10 @@ def end(tx: Transaction, run: Run, ending: Ending | None) -> Run:
 
 def mark_alerted(tx: Transaction, run_id: RunId) -> None:
     tx.execute(runs.update().where(runs.c.id == run_id).values(alert_due=False))
+
+
+def _still_held(claimed: Run) -> ColumnElement[bool]:
+    return (runs.c.id == claimed.id) & (runs.c.epoch == claimed.epoch) & (runs.c.status == Status.RUNNING)
 
 
 def _become(tx: Transaction, run: Run, status: Status, **values: object) -> Run:

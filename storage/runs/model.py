@@ -24,6 +24,7 @@ class Status(StrEnum):
     CANCELLED = "cancelled"
 
 
+DEFAULT_PROJECT = "default"
 OWNED = (Status.RUNNING, Status.CANCELLING)
 ACTIVE = (Status.QUEUED, *OWNED)
 ENDED = (Status.COMPLETED, Status.PARTIAL, Status.FAILED, Status.CANCELLED)
@@ -43,7 +44,7 @@ class NewRun:
     """The chat in which it was asked."""
     topic: str | None = None
     private: bool = False
-    project: str = "default"
+    project: str = DEFAULT_PROJECT
     parent_id: RunId | None = None
     request_key: str | None = None
     """A caller's idempotency key."""

@@ -7,12 +7,14 @@ from sqlalchemy import ColumnElement, func, select
 from config.errors import NotFound
 from config.ids import RunId
 from config.phrases import say
-from storage.runs.model import Run, Status
+from storage.runs.model import ACTIVE, Run, Status
 from storage.runs.tables import runs
 from storage.transactions import Reader
 
 
 def find(reader: Reader, run_id: str) -> Run | None:
+    if not run_id.isprintable():  # PostgreSQL refuses even to compare a NUL
+        return None
     return next(iter(matching(reader, runs.c.id == run_id)), None)
 
 
@@ -28,19 +30,34 @@ def matching(reader: Reader, *conditions: ColumnElement[bool], limit: int | None
     return [Run.from_row(row) for row in reader.all(query)]
 
 
-def with_status(reader: Reader, statuses: Collection[Status]) -> list[Run]:
+def page(
+    reader: Reader, status: Status | None, before: int | None, limit: int
+) -> tuple[list[Run], str | None]:
+    """Newest first, and the `before` of the next page, if there is one."""
+    conditions = [runs.c.status == status] if status else []
+    conditions += [] if before is None else [runs.c.serial < before]
+    found = matching(reader, *conditions, limit=limit + 1)
+    return found[:limit], str(found[limit - 1].serial) if len(found) > limit else None
+
+
+def with_status(reader: Reader, statuses: Collection[Status], limit: int | None = None) -> list[Run]:
     """Oldest first."""
-    return matching(reader, runs.c.status.in_(statuses))[::-1]
+    query = select(runs).where(runs.c.status.in_(statuses)).order_by(runs.c.serial).limit(limit)
+    return [Run.from_row(row) for row in reader.all(query)]
 
 
 def count(reader: Reader, *conditions: ColumnElement[bool]) -> int:
     return int(reader.value(select(func.count()).select_from(runs).where(*conditions)))
 
 
-def queue(reader: Reader) -> list[RunId]:
-    """The waiting runs, next first."""
-    query = select(runs.c.id).where(runs.c.status == Status.QUEUED).order_by(runs.c.serial)
-    return list(reader.values(query))
+def exists(reader: Reader, *conditions: ColumnElement[bool]) -> bool:
+    return reader.first(select(runs.c.serial).where(*conditions).limit(1)) is not None
+
+
+def statuses_of_active(reader: Reader) -> list[tuple[RunId, Status]]:
+    """Oldest first, which is the order of the queue."""
+    query = select(runs.c.id, runs.c.status).where(runs.c.status.in_(ACTIVE)).order_by(runs.c.serial)
+    return [(row.id, Status(row.status)) for row in reader.all(query)]
 
 
 def awaiting_alert(reader: Reader) -> list[Run]:

@@ -97,7 +97,7 @@ async def test_a_released_run_keeps_its_place_in_the_queue(either_db):
 
     await either_db.write(life.release, first, orderly=True)
 
-    assert await either_db.read(queries.queue) == [first.id, second.id]
+    assert await either_db.read(queries.statuses_of_active) == [(first.id, "queued"), (second.id, "queued")]
 
 
 async def test_a_child_shares_its_parents_budget(either_db):

@@ -1,0 +1,1 @@
+"""Who may use the bot, and what each person may see and start. See docs/access.md."""

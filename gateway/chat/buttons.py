@@ -1,0 +1,49 @@
+"""A button carries only a random id. What it does is a row, so it outlives the process."""
+
+from enum import StrEnum
+from typing import Literal
+
+from sqlalchemy import select
+
+from adapters.message import Button
+from config.errors import NotFound
+from config.ids import new_id
+from config.phrases import Phrase, say
+from gateway.chat.tables import buttons
+from storage.transactions import Reader, Transaction
+
+
+class Action(StrEnum):
+    CANCEL = "cancel"
+    GO_DEEPER = "go_deeper"
+    ASK_MORE = "ask_more"
+    EXPORT = "export"
+    APPROVE_ACCESS = "approve_access"
+    DENY_ACCESS = "deny_access"
+
+
+_STYLES: dict[Action, Literal["primary", "danger"]] = {
+    Action.CANCEL: "danger",
+    Action.APPROVE_ACCESS: "primary",
+    Action.DENY_ACCESS: "danger",
+}
+
+
+def button(
+    tx: Transaction, action: Action, subject: str, language: str, *, naming: str | None = None
+) -> Button:
+    """The same action on the same subject is always the same button. `naming` tells several apart."""
+    button_id = tx.value(select(buttons.c.id).where(buttons.c.subject == subject, buttons.c.action == action))
+    if button_id is None:
+        button_id = new_id("b", 20)
+        tx.insert(buttons, id=button_id, action=action, subject=subject)
+    label: Phrase = say(f"chat.button_{action}")
+    if naming:
+        label = say("common.sentences", first=label, rest=naming)
+    return Button(label.render(language), button_id, _STYLES.get(action, "plain"))
+
+
+def meaning(reader: Reader, button_id: str) -> tuple[Action, str]:
+    if row := reader.first(select(buttons).where(buttons.c.id == button_id)):
+        return Action(row.action), row.subject
+    raise NotFound(say("chat.unknown_button"))

@@ -1,0 +1,113 @@
+"""What admins change and inspect from chat."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from config.addresses import TERMINAL, access_entry
+from config.errors import Invalid
+from config.phrases import LANGUAGES, say
+from config.settings.section import time_zone
+from config.spelling import suggestion
+from gateway.access.people import Role
+from gateway.chat import errands
+from gateway.chat.channels import local_time
+from gateway.chat.grammar import first_word
+from gateway.chat.turn import Reply, Turn
+from storage import audit
+
+AUDIT_LINES = 20
+_CHANGES = {"allow": Role.MEMBER, "admin": Role.ADMIN, "revoke": Role.REVOKED, "forget": Role.STRANGER}
+_LANGUAGE_NAMES = {"english": "en", "arabic": "ar", "العربية": "ar", "عربي": "ar"}
+_SETTING_NAMES = {"lang": "language", "tz": "timezone", "time_zone": "timezone"}
+
+
+def _language(typed: str) -> str:
+    language = _LANGUAGE_NAMES.get(typed.lower(), typed.lower())
+    if language not in LANGUAGES:
+        raise Invalid(say("validation.not_a_choice", typed=typed[:40], mend=suggestion(typed, LANGUAGES)))
+    return language
+
+
+def _project(typed: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,40}", typed):
+        raise Invalid(say("chat.bad_project"))
+    return typed.lower()
+
+
+_SETTINGS: dict[str, Callable[[str], str]] = {
+    "language": _language,
+    "timezone": time_zone,
+    "project": _project,
+}
+
+
+def set_channel(turn: Turn, words: str) -> Reply:
+    name, typed = first_word(re.sub("[:=]", " ", words, count=1))
+    name = _SETTING_NAMES.get(name, name)
+    if name and name not in _SETTINGS:
+        raise Invalid(say("chat.no_such_setting", typed=name[:40], mend=suggestion(name, _SETTINGS)))
+    if typed:
+        value = _SETTINGS[name](typed.strip("\"'"))
+        turn.services.channels.set(turn.tx, turn.channel.id, name, value)
+        chat = str(turn.inbound.place.address.whole_chat)
+        audit.record(turn.tx, turn.person.account, say("audit.set", name=name, value=value, chat=chat))
+    now = turn.services.channels.get(turn.tx, turn.channel.id)
+    shown = say("chat.channel_settings", language=now.language, timezone=now.timezone, project=now.project)
+    return replace(turn, channel=now).reply(shown)
+
+
+def access(turn: Turn, words: str) -> Reply:
+    people = turn.services.people
+    change, who = first_word(words)
+    if change in ("", "list"):
+        lines = [
+            say(
+                "access.entry_from_file" if in_file else "access.entry",
+                entry=entry,
+                role=say(f"access.role_{role}"),
+            )
+            for entry, role, in_file in people.entries(turn.tx)
+        ]
+        return Reply(turn.message(lines, say("access.usage")), for_sender_only=True)
+    if change not in _CHANGES:
+        raise Invalid(say("validation.not_a_choice", typed=change[:40], mend=suggestion(change, _CHANGES)))
+    role, entry = _CHANGES[change], _entry(turn, who)
+    if role is Role.ADMIN and not _is_one_person(turn, entry):
+        raise Invalid(say("access.admin_is_a_person"))
+    people.grant(turn.tx, entry, role, turn.person.account)
+    return turn.reply(say(f"access.now_{role}", entry=entry))
+
+
+def audit_trail(turn: Turn, _words: str) -> Reply:
+    lines = [
+        say("audit.line", when=local_time(each.at, turn.channel.timezone), actor=each.actor, what=each.what)
+        for each in audit.latest(turn.tx, AUDIT_LINES)
+    ]
+    return Reply(turn.message(lines or say("audit.empty")), for_sender_only=True)
+
+
+def doctor(turn: Turn, _words: str) -> Reply:
+    errands.order(turn.tx, "doctor", turn.person.account.direct, turn.channel.language)
+    return turn.reply(say("chat.doctor_started"))
+
+
+def _entry(turn: Turn, who: str) -> str:
+    place, who = turn.inbound.place.address, who.strip("`\"'")
+    if ":" in who:
+        return access_entry(who)
+    if (
+        not who
+        or place.platform == TERMINAL
+        or (who.lower() == "here" and turn.inbound.place.audience == "direct")
+    ):
+        raise Invalid(say("access.usage"))
+    named = {"here": place.chat, "everyone": "*"}.get(who.lower(), who.strip("<@&#!>"))
+    return access_entry(f"{place.platform}:{named}")
+
+
+def _is_one_person(turn: Turn, entry: str) -> bool:
+    """As far as the id tells: Discord's ids of people, servers and roles look alike."""
+    crowds = {str(turn.inbound.place.address.whole_chat), *turn.inbound.sender.groups}
+    is_crowd = entry in crowds and entry != str(turn.person.account)
+    return not (is_crowd or re.match(r"\w+:\*|slack:[CGDTE]|telegram:-", entry))

@@ -1,0 +1,96 @@
+"""Getting in: a stranger's request, the first admin's code, and joining one's accounts."""
+
+from adapters.message import Button, Message, paragraph_of
+from config.errors import Conflict
+from config.phrases import Phrase, say
+from gateway.access import codes, linking, requests
+from gateway.access.people import Role
+from gateway.access.requests import AccessRequest
+from gateway.chat.buttons import Action, button
+from gateway.chat.turn import Reply, Turn
+from notifications.outbox import Letter, post
+
+MOST_LISTED = 5
+
+
+def turn_away(turn: Turn) -> Reply:
+    tx, person = turn.tx, turn.person
+    if turn.inbound.sender.anonymous:
+        return turn.reply(say("access.anonymous"))
+    earlier = requests.of(tx, person.account)
+    if person.role is Role.REVOKED or (earlier and earlier.denied):
+        return turn.reply(say("access.revoked"))
+    admins = turn.services.people.admins(tx)
+    if not admins:
+        return turn.reply(say("access.no_admin_yet", account=str(person.account)))
+    if earlier:
+        return turn.reply(say("access.still_waiting"))
+    request = requests.make(tx, person, turn.inbound.place.address)
+    for admin in admins:
+        language = turn.services.channels.language_of(tx, admin.direct)
+        message = Message((paragraph_of(_described(request), language),), _decisions(turn, request, language))
+        post(tx, Letter(admin.direct, message, "access.requested", route="admins"))
+    return turn.reply(say("access.requested", account=str(person.account)))
+
+
+def pair(turn: Turn, code: str) -> Reply:
+    if not code:
+        waiting = requests.pending(turn.tx)[:MOST_LISTED]
+        if not waiting:
+            return turn.reply(say("access.nobody_waiting"))
+        language = turn.channel.language
+        buttons = tuple(
+            b for each in waiting for b in _decisions(turn, each, language, naming=each.account.user)
+        )
+        return Reply(
+            turn.message([_described(each) for each in waiting], buttons=buttons), for_sender_only=True
+        )
+    if turn.services.people.admins(turn.tx):
+        raise Conflict(say("access.paired_already"))
+    codes.redeem(turn.tx, "pair", code)
+    turn.services.people.grant(turn.tx, str(turn.person.account), Role.ADMIN, turn.person.account)
+    return turn.reply(say("access.paired"))
+
+
+def approve(turn: Turn, request_id: str) -> Reply:
+    request = requests.undecided(turn.tx, request_id)
+    turn.services.people.grant(turn.tx, str(request.account), Role.MEMBER, turn.person.account)
+    _tell(turn, request, say("access.you_are_in"))
+    return turn.reply(say("access.now_member", entry=str(request.account)))
+
+
+def deny(turn: Turn, request_id: str) -> Reply:
+    request = requests.undecided(turn.tx, request_id)
+    requests.deny(turn.tx, request, turn.person.account)
+    _tell(turn, request, say("access.you_were_denied"))
+    return turn.reply(say("access.denied", entry=str(request.account)))
+
+
+def link(turn: Turn, words: str) -> Reply:
+    tx, person = turn.tx, turn.person
+    if not words:
+        code = codes.issue(tx, "link", str(person.account))
+        return Reply(turn.message(say("access.link_code", code=code)), for_sender_only=True)
+    if words.lower() == "off":
+        linking.unlink(tx, person.account)
+        return turn.reply(say("access.unlinked"))
+    other = linking.link(tx, turn.services.people, person, words)
+    notice = turn.message(say("access.linked", account=str(person.account)))
+    post(tx, Letter(other.direct, notice, "access.linked"))
+    return turn.reply(say("access.linked", account=str(other)))
+
+
+def _described(request: AccessRequest) -> Phrase:
+    return say("access.request", name=request.name, account=str(request.account), chat=str(request.asked_in))
+
+
+def _decisions(
+    turn: Turn, request: AccessRequest, language: str, naming: str | None = None
+) -> tuple[Button, ...]:
+    actions = (Action.APPROVE_ACCESS, Action.DENY_ACCESS)
+    return tuple(button(turn.tx, action, request.id, language, naming=naming) for action in actions)
+
+
+def _tell(turn: Turn, request: AccessRequest, news: Phrase) -> None:
+    language = turn.services.channels.language_of(turn.tx, request.asked_in)
+    post(turn.tx, Letter(request.account.direct, Message((paragraph_of(news, language),)), "access.decided"))

@@ -1,0 +1,117 @@
+"""Listing, showing, exporting and cancelling runs."""
+
+from adapters.message import Button
+from adapters.text import shortened
+from config.addresses import TERMINAL, Address
+from config.errors import Forbidden, NotFound
+from config.phrases import Phrase, say
+from gateway.access.limits import OverLimit
+from gateway.access.visibility import Readers
+from gateway.chat.buttons import Action
+from gateway.chat.channels import local_time
+from gateway.chat.conversations import post_result
+from gateway.chat.turn import Reply, Turn
+from gateway.chat.views.progress import Standing, state_of
+from gateway.runs.reports import MEDIA_TYPES, report_file, required_report
+from gateway.runs.snapshot import Snapshot
+from notifications.outbox import Letter, post
+from storage.runs.model import ACTIVE, Run, Status
+from storage.runs.tables import runs
+
+MOST_LISTED = 10
+
+
+def list_runs(turn: Turn, _words: str) -> Reply:
+    found = turn.readers_of_the_reply.runs(turn.tx, limit=MOST_LISTED)
+    if not found:
+        return turn.reply(say("chat.no_runs"))
+    return turn.reply([_line(turn, run) for run in found], buttons=_cancel_buttons(turn, found))
+
+
+def over_limit(turn: Turn, refusal: OverLimit) -> Reply:
+    readers = turn.readers_of_the_reply
+    lines = [
+        _line(turn, run) if readers.can_see(turn.tx, run.id) else say("chat.run_elsewhere", run=run.id)
+        for run in refusal.active
+    ]
+    return turn.reply(refusal.phrase, lines, buttons=_cancel_buttons(turn, refusal.active))
+
+
+def show(turn: Turn, words: str) -> Reply:
+    run = _named_or_latest(turn, words)
+    if run.status in ACTIVE:
+        standing = Standing(turn.tx.now, turn.services.runs.places(turn.tx).get(run.id))
+        message = turn.message(
+            _line(turn, run), state_of(run, standing), buttons=_cancel_buttons(turn, [run])
+        )
+        return Reply(message, for_sender_only=not turn.readers_of_a_post.can_see(turn.tx, run.id))
+    to, thread, reply = _where_to_show(turn, run)
+    post_result(turn.tx, run, to, turn.channel.language, thread=thread)
+    return reply
+
+
+def export(turn: Turn, run_id: str) -> Reply:
+    run = steerable_run(turn, run_id, turn.sender_as_reader)
+    if turn.person.account.platform == TERMINAL:
+        return turn.reply(say("chat.export_from_shell", run=run.id))
+    report, already_sent = required_report(turn.tx, run), Snapshot.of(run).format
+    files = tuple(
+        report_file(run, report, form, turn.channel.language) for form in MEDIA_TYPES if form != already_sent
+    )
+    to, thread, reply = _where_to_show(turn, run)
+    message = turn.message(say("chat.exported", run=run.id))
+    post(turn.tx, Letter(to, message, "run.exported", run_id=run.id, files=files, thread=thread))
+    return reply
+
+
+def cancel(turn: Turn, words: str) -> Reply:
+    run = turn.services.runs.cancel(turn.tx, _named_or_latest(turn, words, only_active=True).id, turn.person)
+    return turn.reply(say(f"chat.now_{run.status}", run=run.id))
+
+
+def steerable_run(turn: Turn, run_id: str, readers: Readers) -> Run:
+    run = readers.run(turn.tx, run_id)
+    if not turn.person.may_steer(run):
+        raise Forbidden(say("access.not_yours"))
+    return run
+
+
+def _named_or_latest(turn: Turn, words: str, *, only_active: bool = False) -> Run:
+    if typed := words.strip("`'\".,").lower():
+        return turn.sender_as_reader.run(turn.tx, typed if typed.startswith("r_") else f"r_{typed}")
+    conditions = [
+        runs.c.asker.in_(turn.person.accounts),
+        *([runs.c.status.in_(ACTIVE)] if only_active else []),
+    ]
+    for run in turn.sender_as_reader.runs(turn.tx, *conditions, limit=1):
+        return run
+    raise NotFound(say("chat.no_active_run" if only_active else "chat.no_runs"))
+
+
+def _where_to_show(turn: Turn, run: Run) -> tuple[Address, str | None, Reply]:
+    """Here, if everyone here may see the run. Otherwise the sender gets it directly."""
+    place = turn.inbound.place
+    if turn.readers_of_a_post.can_see(turn.tx, run.id):
+        return (
+            place.address,
+            place.thread,
+            Reply(turn.message(say("chat.on_its_way")), only_acknowledges=True),
+        )
+    return turn.person.account.direct, None, turn.reply(say("chat.sent_directly"))
+
+
+def _line(turn: Turn, run: Run) -> Phrase:
+    return say(
+        "chat.run_line",
+        run=run.id,
+        status=say(f"status.{run.status}"),
+        when=local_time(run.created_at, turn.channel.timezone),
+        question=shortened(run.question, 70),
+    )
+
+
+def _cancel_buttons(turn: Turn, listed: list[Run]) -> tuple[Button, ...]:
+    stoppable = [
+        r for r in listed if r.status in (Status.QUEUED, Status.RUNNING) and turn.person.may_steer(r)
+    ]
+    return tuple(turn.button(Action.CANCEL, run.id, naming=run.id) for run in stoppable[:5])

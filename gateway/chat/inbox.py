@@ -1,0 +1,134 @@
+"""Stores each inbound event and acts on it in one transaction, so that an acknowledgement is a promise."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import timedelta
+
+import structlog
+from sqlalchemy import func, select
+from sqlalchemy.exc import OperationalError
+
+from adapters.inbound import Ack, Inbound, Place, Sender
+from adapters.layout import for_chat, text_of
+from config.addresses import Address
+from config.errors import FootnotesError
+from config.phrases import say
+from gateway.access.limits import OverLimit
+from gateway.access.visibility import Readers
+from gateway.chat.dispatch import dispatch
+from gateway.chat.handlers.runs import over_limit
+from gateway.chat.tables import inbox
+from gateway.chat.turn import Reply, Services, Turn
+from notifications.outbox import Letter, post
+from research.sources import library_names
+from storage import audit, destinations
+from storage.database import Database
+from storage.transactions import Reader, Transaction
+
+KEPT_FOR = timedelta(days=7)  # well past the day for which a platform may redeliver
+LONGEST_NOTICE = 190
+POSTS_TO_A_STRANGER_PER_MINUTE = 3
+MOST_COMPLETIONS = 20
+
+log = structlog.get_logger()
+
+
+class ChatInbox:
+    def __init__(self, database: Database, services: Services) -> None:
+        self._database = database
+        self._services = services
+        self.refused: Counter[str] = Counter()
+        """How many events of each platform were answered with an error."""
+
+    async def accept(self, inbound: Inbound) -> Ack:
+        return await self._database.write(self._admit, inbound)
+
+    async def chat_moved(self, old: Address, new: Address) -> None:
+        def move(tx: Transaction) -> None:
+            if str(new.whole_chat) not in destinations.names_of(tx, destinations.ensure(tx, old)):
+                destinations.move(tx, old, new)
+                audit.record(tx, old.platform, say("audit.chat_moved", old=str(old), new=str(new)))
+
+        await self._database.write(move)
+
+    async def complete(self, sender: Sender, place: Place, option: str, typed: str) -> Sequence[str]:
+        def candidates(reader: Reader) -> Sequence[str]:
+            destination = destinations.find(reader, place.address)
+            names = (
+                destinations.names_of(reader, destination) if destination else [str(place.address.whole_chat)]
+            )
+            person = self._services.people.identify(reader, sender, names)
+            if not person.is_allowed:
+                return []
+            if option == "in":
+                return list(library_names())
+            return [
+                run.id for run in Readers(destination, place.address.topic, person).runs(reader, limit=100)
+            ]
+
+        return [each for each in await self._database.read(candidates) if typed.lower() in each][
+            :MOST_COMPLETIONS
+        ]
+
+    async def forget_old(self) -> None:
+        await self._database.write(
+            lambda tx: tx.execute(inbox.delete().where(inbox.c.received_at < tx.now - KEPT_FOR))
+        )
+
+    def _admit(self, tx: Transaction, inbound: Inbound) -> Ack:
+        if not tx.insert_if_new(
+            inbox, key=inbound.key, sender=str(inbound.sender.account), received_at=tx.now
+        ):
+            return Ack()
+        services, destination = self._services, destinations.ensure(tx, inbound.place.address)
+        person = services.people.identify(tx, inbound.sender, destinations.names_of(tx, destination))
+        turn = Turn(tx, services, inbound, person, services.channels.get(tx, destination))
+        return _acknowledge(turn, self._handle(turn))
+
+    def _handle(self, turn: Turn) -> Reply:
+        try:
+            with turn.tx.all_or_nothing():
+                return dispatch(turn)
+        except OperationalError:
+            raise
+        except OverLimit as refusal:
+            reply = over_limit(turn, refusal)
+        except FootnotesError as refusal:
+            reply = turn.reply(refusal.phrase)
+        except Exception as fault:
+            # Left unacknowledged, the event would come back and fail for ever.
+            log.exception("a command failed", key=turn.inbound.key)
+            reply = turn.reply(say("request.internal_error", kind=type(fault).__name__))
+        self.refused[turn.person.account.platform] += 1
+        return reply
+
+
+def _acknowledge(turn: Turn, reply: Reply) -> Ack:
+    """Answer through the platform's reply handle where there is one, and else through the outbox."""
+    inbound, message = turn.inbound, reply.message
+    if inbound.reply == "message" or (inbound.reply == "notice" and _fits_a_notice(reply)):
+        return Ack(message, reply.prompt)
+    if reply.only_acknowledges or _is_pestering(turn):
+        return Ack()
+    if reply.for_sender_only and not turn.is_answered_alone:
+        post(turn.tx, Letter(turn.person.account.direct, message, "reply"))
+        message = turn.message(say("chat.sent_directly"))
+    post(turn.tx, Letter(inbound.place.address, message, "reply", thread=inbound.place.thread))
+    return Ack()
+
+
+def _fits_a_notice(reply: Reply) -> bool:
+    return reply.only_acknowledges or (
+        not reply.message.buttons and len(text_of(for_chat(reply.message.blocks))) <= LONGEST_NOTICE
+    )
+
+
+def _is_pestering(turn: Turn) -> bool:
+    """A stranger must not be able to fill a chat, or its queue, with the bot's refusals."""
+    if turn.person.is_allowed:
+        return False
+    recent = (
+        inbox.c.sender == str(turn.person.account),
+        inbox.c.received_at > turn.tx.now - timedelta(minutes=1),
+    )
+    return bool(turn.tx.value(select(func.count()).where(*recent)) > POSTS_TO_A_STRANGER_PER_MINUTE)

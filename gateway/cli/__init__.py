@@ -1,0 +1,33 @@
+"""The command line. A command's declaration imports nothing heavy, so that `--help` is instant."""
+
+from typing import Annotated
+
+import typer
+
+from gateway.cli.declarations import gateway, history, research, web
+from gateway.cli.declarations.common import group
+
+cli = group("Research with footnotes: cited reports in your team's chat.")
+for commands in (gateway, research, web, history):
+    cli.add_typer(commands.cli)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"footnotes {version('footnotes')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    cli(prog_name="footnotes")

@@ -1,0 +1,1 @@
+"""What each command does. An action returns the exit status."""

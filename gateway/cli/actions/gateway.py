@@ -1,0 +1,74 @@
+import asyncio
+import sys
+from contextlib import suppress
+
+import structlog
+
+from adapters.terminal import TerminalAdapter
+from config.addresses import TERMINAL
+from config.clock import SystemClock
+from config.phrases import say
+from gateway.chat import errands
+from gateway.cli.running import Exit, Shell, action
+from gateway.serving import Gateway, serving
+from storage.runs import queries
+from storage.runs.events import RUNS_CHANGED
+from storage.runs.model import ACTIVE, Status
+from storage.runs.tables import runs
+from storage.transactions import Reader
+
+DELIVERY_PATIENCE_SECONDS = 30  # a platform that is down is retried for a day, which no script waits for
+
+log = structlog.get_logger()
+
+
+@action(log_level="info")
+async def serve(shell: Shell) -> Exit:
+    with suppress(asyncio.CancelledError):  # being told to stop is how a service ends
+        async with serving(shell.configuration, SystemClock(), TerminalAdapter(reads_input=False)) as gateway:
+            platforms = [name for name in gateway.app.services.adapters if name != TERMINAL]
+            log.info(
+                "serving", url=gateway.url, platforms=",".join(platforms), home=str(shell.configuration.home)
+            )
+            for notice in (*gateway.notices, *([] if platforms else [say("cli.no_platform")])):
+                shell.console.remark(notice)
+            await asyncio.Event().wait()
+    return Exit.DONE
+
+
+@action()
+async def chat(shell: Shell) -> Exit:
+    terminal, clock = TerminalAdapter(reads_input=True), SystemClock()
+    began, is_interactive = clock.now(), sys.stdin is not None and sys.stdin.isatty()
+    if is_interactive:
+        shell.console.remark(say("cli.chat_welcome"))
+    async with serving(shell.configuration, clock, terminal, needs_http=False) as gateway:
+        for notice in gateway.notices:
+            shell.console.remark(notice)
+        await terminal.input_ended()
+        if is_interactive:
+            return Exit.DONE
+        await _until_all_is_done(shell, gateway)
+        failed = (runs.c.origin == TERMINAL, runs.c.status == Status.FAILED, runs.c.created_at >= began)
+        if await gateway.app.database.read(queries.exists, *failed):
+            return Exit.FAILED
+        return Exit.WRONG_CALL if gateway.inbox.refused[TERMINAL] or terminal.lines_refused else Exit.DONE
+
+
+def _is_busy(reader: Reader) -> bool:
+    return queries.exists(reader, runs.c.origin == TERMINAL, runs.c.status.in_(ACTIVE)) or bool(
+        errands.outstanding(reader)
+    )
+
+
+async def _until_all_is_done(shell: Shell, gateway: Gateway) -> None:
+    database = gateway.app.database
+    with database.wakeups.listen(RUNS_CHANGED) as changes:
+        while await database.read(_is_busy):
+            await changes.wait()
+    await gateway.outbox.settled(TERMINAL)
+    try:
+        async with asyncio.timeout(DELIVERY_PATIENCE_SECONDS):
+            await asyncio.gather(*map(gateway.outbox.settled, gateway.app.services.adapters))
+    except TimeoutError:
+        shell.console.remark(say("cli.deliveries_pending"))

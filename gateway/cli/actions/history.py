@@ -1,0 +1,105 @@
+from pathlib import Path
+
+from adapters.text import shortened
+from config.errors import Invalid
+from config.phrases import say
+from config.spelling import suggestion
+from gateway.app import App
+from gateway.chat.channels import local_time
+from gateway.chat.views.progress import Standing, state_of
+from gateway.cli.operator import operator
+from gateway.cli.output import Output
+from gateway.cli.running import Exit, Shell, action
+from gateway.receipts import receipts_json
+from gateway.runs import reports
+from storage.runs import queries
+from storage.runs.model import Run, Status
+
+
+@action()
+async def list_runs(shell: Shell, status: str | None, limit: int, *, as_json: bool) -> Exit:
+    if status and status.lower() not in list(Status):
+        raise Invalid(say("validation.not_a_choice", typed=status, mend=suggestion(status, Status)))
+    async with shell.app() as app:
+        found, following = await app.database.read(
+            queries.page, Status(status.lower()) if status else None, None, limit
+        )
+    zone = shell.configuration.settings.chat.timezone
+    if as_json:
+        shell.console.json({"items": [reports.summary_json(run) for run in found], "next": following})
+    elif found:
+        rows = [
+            (r.id, r.status, local_time(r.created_at, zone), r.origin, shortened(r.question, 70))
+            for r in found
+        ]
+        shell.console.table(say("cli.runs_header"), rows)
+    else:
+        shell.console.remark(say("cli.no_runs"))
+    return Exit.DONE
+
+
+@action()
+async def show(shell: Shell, run_id: str, *, as_json: bool) -> Exit:
+    async with shell.app() as app:
+        await present(shell, app, run_id, Output(), as_json=as_json)
+    return Exit.DONE
+
+
+@action()
+async def cancel(shell: Shell, run_id: str, *, as_json: bool) -> Exit:
+    async with shell.app() as app:
+        await app.runner.reclaim()  # nobody would finish cancelling a dead process's run
+        run = await app.database.write(app.services.runs.cancel, run_id, operator())
+        if as_json:
+            shell.console.json(await app.database.read(reports.run_json, run.id))
+        else:
+            shell.console.say(say(f"chat.now_{run.status}", run=run.id))
+    return Exit.DONE
+
+
+@action()
+async def export(shell: Shell, run_id: str, form: str | None, file: Path | None) -> Exit:
+    output = Output.chosen(form, file)
+    async with shell.app() as app:
+        run = await app.database.read(queries.get, run_id)
+        output.write(shell.console, run, await app.database.read(reports.required_report, run))
+    return Exit.DONE
+
+
+@action()
+async def receipts(shell: Shell, run: str | None, state: str | None, limit: int, *, as_json: bool) -> Exit:
+    async with shell.app() as app:
+        page = await app.database.read(receipts_json, run=run, state=state, cursor=None, limit=limit)
+    if as_json:
+        shell.console.json(page)
+    elif page["items"]:
+        rows = [
+            (
+                r["run"] or "-",
+                r["event"],
+                r["route"],
+                r["to"],
+                r["state"],
+                r["detail"] or " ".join(r["message_ids"]),
+            )
+            for r in page["items"]
+        ]
+        shell.console.table(say("cli.receipts_header"), rows)
+    else:
+        shell.console.remark(say("cli.no_receipts"))
+    return Exit.DONE
+
+
+async def present(shell: Shell, app: App, run_id: str, output: Output, *, as_json: bool) -> Run:
+    console = shell.console
+    run = await app.database.read(queries.get, run_id)
+    report = await app.database.read(reports.report_of, run)
+    if as_json:
+        console.json(await app.database.read(reports.run_json, run.id))
+    if report and (output.file or not as_json):
+        output.write(console, run, report)
+    if run.detail:
+        console.remark(run.detail)
+    elif not report:
+        console.remark(state_of(run, Standing(app.clock.now())))
+    return run

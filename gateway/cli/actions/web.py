@@ -1,0 +1,82 @@
+from dataclasses import asdict
+from typing import Any
+
+from acquisition.outcomes import FetchOutcome, SearchOutcome
+from config.errors import FootnotesError, Invalid
+from config.phrases import say
+from gateway.cli.running import Exit, Shell, action
+
+
+@action()
+async def search(
+    shell: Shell, query: str, provider: str | None, limit: int, *, raw: bool, as_json: bool
+) -> Exit:
+    if not query.strip():
+        raise Invalid(say("cli.empty_query"))
+    if raw and not provider:
+        raise Invalid(say("cli.raw_needs_provider"))
+    async with shell.app() as app:
+        searcher, console = app.web.searcher, shell.console
+        if why := await searcher.preflight(provider):
+            raise FootnotesError(why, code="no_search")
+        if raw and provider:
+            outcome = await searcher.search_raw(provider, query)
+        else:
+            outcome = await searcher.search(query, limit=limit, provider=provider)
+    for attempt in outcome.attempts:
+        if attempt.detail:
+            console.remark(attempt.detail)
+    if as_json:
+        console.json(_search_json(outcome))
+    else:
+        for n, hit in enumerate(outcome.hits, start=1):
+            console.text(f"{n}. {hit.title}\n   {hit.url}\n   {hit.snippet}".rstrip())
+    if not outcome.hits:
+        console.remark(say("cli.search_failed" if outcome.failed else "cli.no_results"))
+    return Exit.FAILED if outcome.failed else Exit.DONE
+
+
+@action()
+async def fetch(shell: Shell, url: str, *, as_json: bool) -> Exit:
+    async with shell.app() as app:
+        app.extractor.warm()
+        outcome = await app.web.fetcher.fetch(url if "://" in url else f"https://{url}", asked_for=True)
+    if as_json:
+        shell.console.json(_fetch_json(outcome))
+    elif outcome.document:
+        shell.console.text(outcome.document.text)
+    if outcome.detail:
+        shell.console.remark(outcome.detail)
+    return Exit.DONE if outcome.ok else Exit.FAILED
+
+
+def _search_json(outcome: SearchOutcome) -> dict[str, Any]:
+    return {
+        "ok": not outcome.failed,
+        "query": outcome.query,
+        "results": [
+            asdict(hit) | {"published": hit.published and str(hit.published)} for hit in outcome.hits
+        ],
+        "attempts": [
+            {"provider": each.provider, "result": each.result, "detail": each.detail and each.detail.render()}
+            for each in outcome.attempts
+        ],
+    }
+
+
+def _fetch_json(outcome: FetchOutcome) -> dict[str, Any]:
+    document = outcome.document
+    return {
+        "ok": outcome.ok,
+        "code": outcome.code,
+        "detail": outcome.detail and outcome.detail.render(),
+        "url": outcome.url,
+        "final_url": outcome.final_url,
+        "status": outcome.status,
+        "backend": outcome.backend,
+        "title": document and document.title,
+        "text": document and document.text,
+        "truncated": outcome.truncated,
+        "bytes": outcome.bytes_read,
+        "attempts": [asdict(attempt) for attempt in outcome.attempts],
+    }

@@ -1,0 +1,77 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gateway.cli.declarations.common import AsJson, Limit, group
+
+cli = group()
+runs = group("Past and present runs.")
+cli.add_typer(runs, name="runs")
+
+RunId = Annotated[str, typer.Argument(metavar="ID")]
+
+
+@runs.command("list")
+def list_runs(
+    status: Annotated[str | None, typer.Option(metavar="S", help="Only runs with this status.")] = None,
+    limit: Limit = 50,
+    as_json: AsJson = False,
+) -> None:
+    """List runs, newest first."""
+    from gateway.cli.actions import history
+
+    history.list_runs(status, limit, as_json=as_json)
+
+
+@runs.command()
+def show(run: RunId, as_json: AsJson = False) -> None:
+    """Print a run's report, or where it stands."""
+    from gateway.cli.actions import history
+
+    history.show(run, as_json=as_json)
+
+
+@runs.command()
+def cancel(run: RunId, as_json: AsJson = False) -> None:
+    """Stop a run, whichever process is working it."""
+    from gateway.cli.actions import history
+
+    history.cancel(run, as_json=as_json)
+
+
+@runs.command()
+def resume(run: RunId, as_json: AsJson = False) -> None:
+    """Go on with a run whose process died, here and now."""
+    from gateway.cli.actions import research
+
+    research.resume(run, as_json=as_json)
+
+
+@runs.command()
+def export(
+    run: RunId,
+    form: Annotated[
+        str | None, typer.Option("--format", metavar="F", help="md, html or json. By default, FILE's ending.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it here.")
+    ] = None,
+) -> None:
+    """Write a run's report as Markdown, HTML or JSON."""
+    from gateway.cli.actions import history
+
+    history.export(run, form, output)
+
+
+@cli.command()
+def receipts(
+    run: Annotated[str | None, typer.Option(metavar="ID", help="Only this run's messages.")] = None,
+    state: Annotated[str | None, typer.Option(metavar="S", help="Only receipts in this state.")] = None,
+    limit: Limit = 50,
+    as_json: AsJson = False,
+) -> None:
+    """List what became of each message, newest first."""
+    from gateway.cli.actions import history
+
+    history.receipts(run, state, limit, as_json=as_json)

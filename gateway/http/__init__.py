@@ -1,0 +1,1 @@
+"""The HTTP door. See docs/api.md."""

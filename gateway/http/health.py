@@ -1,0 +1,29 @@
+"""The two open routes. They tell states and never causes, which are for admins."""
+
+from aiohttp import web
+
+from gateway.app import App
+from notifications.monitor import Monitor
+
+
+class Health:
+    def __init__(self, app: App, monitor: Monitor) -> None:
+        self._app = app
+        self._monitor = monitor
+
+    def routes(self) -> list[web.RouteDef]:
+        return [web.get("/healthz", self.alive), web.get("/readyz", self.ready)]
+
+    async def alive(self, _request: web.Request) -> web.Response:
+        return web.json_response({"status": "ok"})
+
+    async def ready(self, _request: web.Request) -> web.Response:
+        """A platform that is down is shown, and does not make the others unready."""
+        checks = {"database": self._app.database.failure is None, "monitor": self._monitor.healthy}
+        healths = {name: adapter.health() for name, adapter in self._app.services.adapters.items()}
+        platforms = {
+            name: {"inbound": h.inbound.state, "outbound": h.outbound.state} for name, h in healths.items()
+        }
+        is_ready = all(checks.values())
+        body = {"ready": is_ready, "checks": checks, "platforms": platforms}
+        return web.json_response(body, status=200 if is_ready else 503)

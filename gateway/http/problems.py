@@ -1,0 +1,70 @@
+"""Every error as an RFC 9457 problem document."""
+
+from http import HTTPStatus
+
+import structlog
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from config.errors import Conflict, FootnotesError, Forbidden, Invalid, NotFound
+from config.phrases import Phrase, say
+from gateway.runs.service import QueueFull
+from storage.database import StorageFailed
+
+RETRY_AFTER_SECONDS = 30
+
+log = structlog.get_logger()
+
+
+class Unauthorised(FootnotesError):
+    code = "unauthorised"
+
+
+class BadBody(FootnotesError):
+    code = "bad_body"
+
+
+_STATUSES: dict[type[FootnotesError], int] = {
+    BadBody: 400,
+    Unauthorised: 401,
+    Forbidden: 403,
+    NotFound: 404,
+    Conflict: 409,
+    Invalid: 422,
+    QueueFull: 503,
+    StorageFailed: 503,
+}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(RETRY_AFTER_SECONDS)}}
+
+
+def problem(status: int, code: str, detail: Phrase) -> web.Response:
+    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
+    return web.json_response(
+        body | {"code": code, "detail": detail.render()},
+        status=status,
+        content_type="application/problem+json",
+        headers=_HEADERS.get(status),
+    )
+
+
+@web.middleware
+async def as_problems(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except FootnotesError as error:
+        status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
+        return problem(status, error.code, error.phrase)
+    except web.HTTPNotFound:
+        return problem(404, "no_such_route", say("api.no_such_route"))
+    except web.HTTPMethodNotAllowed as error:
+        allowed = ", ".join(sorted(error.allowed_methods))
+        response = problem(405, "method_not_allowed", say("api.method_not_allowed", allowed=allowed))
+        response.headers["Allow"] = allowed
+        return response
+    except web.HTTPRequestEntityTooLarge:
+        return problem(413, "too_large", say("api.too_large", kilobytes=request.client_max_size // 1024))
+    except web.HTTPException:
+        raise
+    except Exception as fault:
+        log.exception("a request failed", path=request.path)
+        return problem(500, "internal_error", say("request.internal_error", kind=type(fault).__name__))

@@ -1,0 +1,70 @@
+"""The one HTTP server: health, the API, and the routes of platforms that call us."""
+
+import hmac
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+
+from adapters.port import CanServeHttp
+from config.errors import ConfigError
+from config.phrases import say
+from gateway.app import App
+from gateway.http.health import Health
+from gateway.http.problems import Unauthorised, as_problems
+from gateway.http.receipts import ReceiptsApi
+from gateway.http.runs import RunsApi
+from notifications.monitor import Monitor
+
+API = "/api/v1"
+LARGEST_BODY = 1024 * 1024
+
+
+class CannotListen(ConfigError):
+    pass
+
+
+@asynccontextmanager
+async def listening(app: App, monitor: Monitor) -> AsyncIterator[str]:
+    """Yields the server's URL."""
+    server = app.configuration.settings.server
+    runner = web.AppRunner(_application(app, monitor), access_log=None, shutdown_timeout=2)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, *server.host_and_port, backlog=512).start()
+        except OSError as error:
+            why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+            raise CannotListen(say("gateway.cannot_listen", listen=server.listen, why=why or "")) from error
+        yield f"http://{server.listen.rpartition(':')[0]}:{runner.addresses[0][1]}"
+    finally:
+        await runner.cleanup()
+
+
+def _application(app: App, monitor: Monitor) -> web.Application:
+    api = web.Application(middlewares=[_bearer(app.configuration.secrets.footnotes_admin_token)])
+    api.add_routes([*RunsApi(app).routes(), *ReceiptsApi(app).routes()])
+    root = web.Application(middlewares=[as_problems], client_max_size=LARGEST_BODY)
+    root.add_subapp(API, api)
+    root.add_routes(Health(app, monitor).routes())
+    for adapter in app.services.adapters.values():
+        if isinstance(adapter, CanServeHttp):
+            root.add_routes(adapter.http_routes())
+    return root
+
+
+def _bearer(token: str | None) -> Middleware:
+    @web.middleware
+    async def authorise(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if token is None:
+            raise Unauthorised(say("api.no_token_set"))
+        scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not hmac.compare_digest(
+            given.strip().encode(errors="replace"), token.encode()
+        ):
+            raise Unauthorised(say("api.wrong_token"))
+        return await handler(request)
+
+    return authorise

@@ -1,0 +1,1 @@
+"""Starting, working and ending runs: the service that every door calls."""

@@ -1,0 +1,99 @@
+"""The gateway process: starts its parts in order, and stops them in reverse."""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from adapters.port import Adapter, Host
+from config.clock import Clock
+from config.loading import Configuration
+from config.phrases import Phrase, say
+from gateway import platforms
+from gateway.access import codes
+from gateway.app import App, open_app
+from gateway.chat.adapter_state import StoredState
+from gateway.chat.declarations import COMMANDS
+from gateway.chat.errands import run_errands
+from gateway.chat.inbox import ChatInbox
+from gateway.chat.progress import follow_progress
+from gateway.doctor import examine_for_chat
+from gateway.home import as_the_gateway
+from gateway.http.server import CannotListen, listening
+from notifications.monitor import Monitor
+from notifications.outbox import Outbox
+from storage.transactions import Transaction
+
+
+@dataclass(frozen=True)
+class Gateway:
+    app: App
+    inbox: ChatInbox
+    outbox: Outbox
+    monitor: Monitor
+    url: str | None
+    notices: tuple[Phrase, ...]
+    """What its operator has to read now."""
+
+
+@asynccontextmanager
+async def serving(
+    configuration: Configuration, clock: Clock, terminal: Adapter, *, needs_http: bool = True
+) -> AsyncIterator[Gateway]:
+    settings = configuration.settings
+    async with AsyncExitStack() as stack:
+        stack.enter_context(as_the_gateway(configuration.home))
+        in_chats = platforms.switched_on(configuration, clock)
+        adapters = in_chats | {terminal.platform: terminal}
+        for adapter in adapters.values():
+            stack.push_async_callback(adapter.stop)
+        app = await stack.enter_async_context(open_app(configuration, clock, adapters))
+        database = app.database
+
+        inbox = ChatInbox(database, app.services)
+        outbox = Outbox(database, adapters, clock, app.alerts)
+        monitor = Monitor(
+            database, clock, settings.monitor, app.alerts, in_chats, [app.runner.reclaim, inbox.forget_old]
+        )
+        notices = [*configuration.warnings]
+        if in_chats and (code := await database.write(_pairing_code, app)):
+            notices.append(say("access.pairing_code", code=code))
+
+        url = None
+        try:
+            url = await stack.enter_async_context(listening(app, monitor))
+        except CannotListen as trouble:
+            if needs_http:
+                raise
+            notices.append(say("gateway.without_http", why=trouble.phrase))
+
+        # A part that fails takes the process down. Its work is stored, and goes on at the next start.
+        tasks = await stack.enter_async_context(asyncio.TaskGroup())
+        for part in (
+            outbox.run(),
+            monitor.run(),
+            follow_progress(database, app.services),
+            run_errands(database, {"doctor": lambda: examine_for_chat(app)}),
+            app.runner.serve(settings.runs.at_once),
+        ):
+            await stack.enter_async_context(_in_the_background(tasks, part))
+        for name, adapter in adapters.items():
+            await adapter.start(Host(inbox, StoredState(database, name), COMMANDS))
+        yield Gateway(app, inbox, outbox, monitor, url, tuple(notices))
+
+
+@asynccontextmanager
+async def _in_the_background(
+    tasks: asyncio.TaskGroup, work: Coroutine[Any, Any, None]
+) -> AsyncIterator[None]:
+    task = tasks.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+
+
+def _pairing_code(tx: Transaction, app: App) -> str | None:
+    return None if app.services.people.admins(tx) else codes.issue(tx, "pair", "gateway")
