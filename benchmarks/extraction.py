@@ -136,6 +136,7 @@ def site_scores(every: int) -> tuple[dict[str, Tally], float, float]:
             "code blocks line for line": code_blocks(tree, blocks),
             "tables whole": tables(tree, blocks),
             "definitions kept": passages(tree, "//dd", text),
+            "list items kept": passages(tree, "//li[text()[normalize-space()]]", text),
             "paragraphs kept": passages(tree, "//p", text),
             "menus and diagrams left out": left_out,
         }.items():

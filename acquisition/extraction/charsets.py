@@ -100,5 +100,5 @@ def _detected(content: bytes) -> str:
 
 def _oddities(text: str) -> int:
     """Signs and capitals inside words. Detectors misjudge short Latin texts, which this does not."""
-    inside_words = re.finditer(r"(?<=[a-z])[^\0-\x7f’‘´–—…·\xa0\xad](?=[a-z])|(?<=[a-z])[ŽŠŒÀ-Þ‚ˆ]", text)
+    inside_words = re.finditer(r"(?<=[A-Za-z])[^\0-\x7f’‘´–—…·\xa0\xad](?=[a-z])|(?<=[a-z])[ŽŠŒÀ-Þ‚ˆ]", text)
     return text.count("\ufffd") + sum(not odd[0].islower() for odd in inside_words)

@@ -1,10 +1,11 @@
 """A document in the making. Every reader's text passes through here, so none escapes sanitising."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from typing import Literal
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 from acquisition.documents import Block, BlockKind, Document, PageLink
 from acquisition.extraction.sanitising import sanitise
@@ -13,6 +14,7 @@ from config.phrases import say
 
 MOST_LINKS = 10_000
 LONGEST_TITLE = 300
+_ON_THE_WEB = re.compile(r"https?://[^/?]", re.I)
 
 
 class Draft:
@@ -23,6 +25,7 @@ class Draft:
         self._file_name = source.path.name
         self._section_anchor: str | None = None
         self._links: dict[str, str] = {}
+        self._resolved: dict[str, str | None] = {}
 
     def line(self, text: str) -> str:
         return " ".join(sanitise(text, self.removed).split())
@@ -52,16 +55,13 @@ class Draft:
 
     def link(self, target: str, label: str) -> None:
         """Kept if it leads to the web. A place in this same document is not a link."""
-        target = target.strip()
-        if not target or target.startswith("#") or len(self._links) >= MOST_LINKS:
-            return
-        try:
-            url = urljoin(self.base_url, sanitise(target, Counter())).replace(" ", "%20")
-            parts = urlsplit(url)
-        except ValueError:
-            return
-        if parts.scheme in ("http", "https") and parts.netloc and not self._links.get(url):
-            self._links[url] = " ".join(sanitise(label, Counter()).split())
+        address, mark, fragment = self._uncounted(target).replace(" ", "%20").partition("#")
+        if address and len(self._links) < MOST_LINKS:
+            if address not in self._resolved:  # an index names each page many times, and joining is slow
+                self._resolved[address] = _web_address(self.base_url, address)
+            if url := self._resolved[address]:
+                url += mark + fragment
+                self._links[url] = self._links.get(url) or self._uncounted(label)
 
     def finish(self, title: str = "", published: date | None = None) -> Document:
         if not self.blocks:
@@ -87,3 +87,20 @@ class Draft:
         if kind == "heading":
             self._section_anchor = anchor or self._section_anchor
         self.blocks.append(Block(kind, text, level, anchor or self._section_anchor, rows))
+
+    @staticmethod
+    def _uncounted(text: str) -> str:
+        """For text that is not part of the content, or is counted with it."""
+        return (
+            text.strip()
+            if text.isascii() and text.isprintable()
+            else " ".join(sanitise(text, Counter()).split())
+        )
+
+
+def _web_address(base: str, address: str) -> str | None:
+    try:
+        url = urljoin(base, address)
+    except ValueError:
+        return None
+    return url if _ON_THE_WEB.match(url) else None

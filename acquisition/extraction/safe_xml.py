@@ -11,5 +11,9 @@ def parse_xml(content: bytes, encoding: str | None = None) -> Element:
     return root
 
 
+def attributes_of(element: Element) -> list[tuple[str, str]]:
+    return [(str(name), str(value)) for name, value in element.items()]
+
+
 def local_name(qualified: str) -> str:
     return qualified.rpartition("}")[2]

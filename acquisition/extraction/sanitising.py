@@ -5,6 +5,7 @@ from collections import Counter
 import regex
 
 _LINE_END = regex.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
+_TERMINAL_COLOUR = regex.compile(r"\x1b\[[0-9;]*[mK]")
 _UNSEEN = regex.compile(r"(?V1)[[\p{Cc}\p{Cs}\p{Default_Ignorable_Code_Point}\ufff9-\ufffb]--[\t\n]]+")
 _CONTROL = regex.compile(r"\p{Cc}")
 
@@ -36,6 +37,8 @@ def sanitise(text: str, removed: Counter[str]) -> str:
         removed.update(control_characters=controls, invisible_characters=end - start - controls - len(kept))
         return kept
 
+    text, colours = _TERMINAL_COLOUR.subn("", text)
+    removed["control_characters"] += colours
     return _UNSEEN.sub(keep_what_shows, _LINE_END.sub("\n", text))
 
 

@@ -35,6 +35,7 @@ class JobFailed(Exception):
 class Worker:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         self._process = process
+        self._pipes = asyncio.Lock()
 
     @classmethod
     async def start(cls, preload: Sequence[str]) -> Self:
@@ -55,11 +56,11 @@ class Worker:
 
     @property
     def alive(self) -> bool:
-        return self._process.returncode is None
+        return self._process.stdout is not None and not self._process.stdout.at_eof()
 
     async def run(self, job: Job, content: bytes, arguments: Mapping[str, object]) -> Any:
         try:
-            async with asyncio.timeout(job.seconds):
+            async with self._pipes, asyncio.timeout(job.seconds):
                 reply = await self._exchange(
                     json_frame(asdict(job) | {"arguments": arguments}) + frame(content)
                 )
@@ -85,4 +86,5 @@ class Worker:
     async def stop(self) -> None:
         with suppress(ProcessLookupError):
             self._process.kill()
-        await self._process.communicate(b"")  # unlike wait(), it also empties and closes the pipes
+        async with self._pipes:
+            await self._process.communicate(b"")  # unlike wait(), it also empties and closes the pipes

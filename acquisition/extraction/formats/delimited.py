@@ -15,6 +15,7 @@ from config.phrases import say
 # On a tie the first wins: a comma is the likeliest to stand inside a value, as in 1,5.
 _SEPARATORS = "\t;|,"
 _STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.I)
+_PASTED_FENCE = re.compile(r"\A\s*```\w*\n|\n```\s{0,9}\Z")
 _SAMPLE_ROWS = 200
 
 Row = list[str]
@@ -22,7 +23,7 @@ Row = list[str]
 
 def read(source: Source) -> Document:
     draft = Draft(source)
-    text = decode(source.content, source.content_type)
+    text = _PASTED_FENCE.sub("", decode(source.content, source.content_type))
     csv.field_size_limit(len(text) + 3)
     if (stated := _STATED_SEPARATOR.match(text)) and stated[1] != '"':
         text, separator = text[stated.end() :], stated[1]
@@ -65,4 +66,10 @@ def _header_position(rows: list[Row]) -> int:
     if not filled:
         return 0
     usual = max(Counter(filled).items(), key=lambda width: width[::-1])[0]
-    return next(position for position, cells in enumerate(filled) if cells > usual / 2)
+    return next(
+        n for n, cells in enumerate(filled) if cells > usual / 2 or _lacks_only_a_corner(rows[n], cells)
+    )
+
+
+def _lacks_only_a_corner(row: Row, filled: int) -> bool:
+    return not row[0].strip() and filled == len(row) - 1

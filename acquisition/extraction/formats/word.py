@@ -12,7 +12,7 @@ from lxml.etree import _Element as Element
 
 from acquisition.documents import Document
 from acquisition.extraction.draft import Draft
-from acquisition.extraction.safe_xml import local_name, parse_xml
+from acquisition.extraction.safe_xml import attributes_of, local_name, parse_xml
 from acquisition.extraction.source import CannotRead, Source
 from config.phrases import say
 
@@ -62,7 +62,9 @@ def _part(archive: zipfile.ZipFile, name: str) -> Element:
 
 class _Body:
     def __init__(self, styles: Element, draft: Draft) -> None:
-        self._styles = {_attribute(style, "styleId"): style for style in styles.iter("{*}style")}
+        self._styles: dict[str | None, Element] = {
+            _attribute(style, "styleId"): style for style in styles.iter("{*}style")
+        }
         self._draft = draft
 
     def add(self, part: Element) -> None:
@@ -155,4 +157,4 @@ def _value(element: Element, path: str) -> str | None:
 
 
 def _attribute(element: Element, name: str) -> str:
-    return next((value for key, value in element.items() if local_name(key) == name), "")
+    return next((value for key, value in attributes_of(element) if local_name(key) == name), "")

@@ -11,7 +11,7 @@ from acquisition.extraction.charsets import decode
 from acquisition.extraction.draft import Draft
 from acquisition.extraction.html.flat_text import flat_text
 from acquisition.extraction.html.tree import parse, remove_unseen, text_of
-from acquisition.extraction.safe_xml import local_name, parse_xml
+from acquisition.extraction.safe_xml import attributes_of, local_name, parse_xml
 from acquisition.extraction.source import CannotRead, Source
 from config.phrases import say
 
@@ -48,7 +48,7 @@ def _add(element: Element, depth: int, draft: Draft) -> None:
 
 
 def _add_fields(element: Element, depth: int, draft: Draft) -> None:
-    attributes = [f"{key}: {value}" for key, value in element.items() if not key.startswith("{")]
+    attributes = [f"{key}: {value}" for key, value in attributes_of(element) if not key.startswith("{")]
     own = [] if len(element) else [_text(element, draft.removed).strip()]
     if line := "; ".join(filter(None, [*own, *attributes])):
         draft.prose("item", f"{local_name(element.tag)}: {line}", 1)

@@ -1,119 +1,113 @@
-"""Which of a page's pieces are its content.
-
-Trafilatura finds an article well, but it reflows code, breaks tables and loses lists. So it only
-votes: its text marks the part of the tree that holds the content, and the pieces come from the tree.
-"""
+"""Which of a page's pieces are its content: the votes mark a region, and the region is read whole."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from itertools import groupby
 
-import trafilatura
 from lxml.etree import _Element as Element
 
 from acquisition.extraction.html.flow import Piece
-from acquisition.extraction.html.furniture import Furniture
+from acquisition.extraction.html.furniture import without_furniture
+from acquisition.extraction.html.votes import votes
 
-_MOST_PIECES_TO_VOTE_ON = 2000
-_CORE_SHARE = 0.9
-_WORD = re.compile(r"\w+")
+_RUNNING_TEXT = {"p", "ul", "ol", "dl", "li", "dd", "blockquote", "table"}
+_SHORTEST_MENU = 3
+_SHORTEST_ARTICLE = 250
+_CONTENTS_LABEL = re.compile(r"(?:(?:table of )?contents|on this page|in this article|المحتويات):?", re.I)
 
 
 def main_content(tree: Element, pieces: list[Piece]) -> list[Piece]:
-    voted = _votes(tree, pieces) if len(pieces) <= _MOST_PIECES_TO_VOTE_ON else set()
-    furniture = Furniture(pieces, voted)
-    clean = [piece for piece in pieces if not furniture.holds(piece)]
-    chosen = _around_votes(clean, voted) if not voted.isdisjoint(clean) else clean
-    return _without_empty_sections(_without_menus(chosen)) or chosen
+    voted = votes(tree, pieces)
+    chosen = without_furniture(pieces, voted)
+    if substantial := list(filter(_is_substantial, chosen)):
+        if sum(piece.unlinked for piece in substantial if piece in voted) < _SHORTEST_ARTICLE:
+            voted.update(substantial)  # trafilatura found next to nothing, so it is not heeded
+        region = _widened(_core([piece for piece in substantial if piece in voted]), substantial)
+        chosen = _within(region, chosen, voted)
+    return _without_empty_ending(_without_menus(chosen)) or chosen
 
 
-def _votes(tree: Element, pieces: list[Piece]) -> set[Piece]:
-    found = trafilatura.bare_extraction(tree, fast=True, favor_precision=True, include_comments=False)
-    if not isinstance(found, trafilatura.settings.Document):
-        return set()
-    # Compared without spaces and signs, since those are what trafilatura changes.
-    text = _letters("".join(found.body.itertext()))
-    return {piece for piece in pieces if _occurs(_letters(piece.text), text)}
+def _is_substantial(piece: Piece) -> bool:
+    if piece.kind == "code":
+        return True
+    return piece.kind != "heading" and piece.unlinked > max(40, piece.linked / 2)
 
 
-def _letters(text: str) -> str:
-    return "".join(_WORD.findall(text))
-
-
-def _occurs(letters: str, text: str) -> bool:
-    middle = max(len(letters) // 2 - 20, 0)
-    return bool(letters) and (letters[:60] in text or letters[middle : middle + 60] in text)
-
-
-def _around_votes(pieces: list[Piece], voted: set[Piece]) -> list[Piece]:
-    region = _core([piece for piece in pieces if piece in voted])
-    region = _widened(region, pieces)
-    within = set(region.iter())
-    inside = [piece for piece in pieces if piece.element in within]
-    if _is_reference(inside):
-        return inside
-    firm = [
-        i
-        for i, piece in enumerate(pieces)
-        if piece in voted and (piece.element in within or len(piece.text) > 80)
-    ]
+def _within(region: Element, pieces: list[Piece], voted: set[Piece]) -> list[Piece]:
+    """All of a manual's region. Of an article's, what lies between its first and last sure pieces."""
+    inside = {piece for piece in pieces if region in piece.lineage}
+    sure = {piece for piece in pieces if piece in voted and (piece in inside or _is_substantial(piece))}
+    if any(piece.kind == "code" or piece.defines for piece in inside):
+        return [piece for piece in pieces if piece in inside or piece in sure]
+    sure |= {piece for piece in inside if _is_running_text(piece, region)}
+    positions = [position for position, piece in enumerate(pieces) if piece in sure]
+    start = positions[0]
+    while start and pieces[start - 1].kind == "heading" and pieces[start - 1] in inside:
+        start -= 1
     return [
         piece
-        for piece in pieces[firm[0] : firm[-1] + 1]
-        if (piece in voted and len(piece.text) > 80)
-        or (piece.element in within and (piece in voted or piece.kind != "paragraph"))
+        for piece in pieces[start : positions[-1] + 1]
+        if piece in sure or (piece in inside and (piece.kind != "paragraph" or _is_substantial(piece)))
     ]
 
 
-def _lineage(piece: Piece) -> Iterator[Element]:
-    yield piece.element
-    yield from piece.element.iterancestors()
+def _is_running_text(piece: Piece, region: Element) -> bool:
+    """It stands in the region's own flow, and not in some box that the site has put there."""
+    boxes = piece.lineage[: piece.lineage.index(region)]
+    return (
+        piece.kind != "heading"
+        and not _is_link(piece)
+        and all(box.tag in _RUNNING_TEXT or box.tag == "section" or not box.get("class") for box in boxes)
+    )
 
 
 def _core(voted: list[Piece]) -> Element:
     """The innermost element that holds nearly all of the voted text."""
     weights: Counter[Element] = Counter()
     for piece in voted:
-        for element in _lineage(piece):
-            weights[element] += len(piece.text)
-    enough = _CORE_SHARE * max(weights.values())
-    return next(element for element, weight in weights.items() if weight >= enough)
+        weights.update(dict.fromkeys(piece.lineage, len(piece.text)))
+    enough = 0.9 * max(weights.values())
+    holders = [e for e, weight in weights.items() if weight >= enough and e.tag not in _RUNNING_TEXT]
+    return max(holders, key=lambda holder: len(list(holder.iterancestors())))
 
 
-def _widened(region: Element, pieces: list[Piece]) -> Element:
-    """In a manual, trafilatura may settle on one section. Code and definitions show where the rest is."""
+def _widened(region: Element, substantial: list[Piece]) -> Element:
+    """Trafilatura may settle on one section of many. Code, and sections like that one, show the rest."""
     lineage = [region, *region.iterancestors()]
-    rank = {element: position for position, element in enumerate(lineage)}
-    reach = (
-        next(rank[element] for element in _lineage(piece) if element in rank)
-        for piece in pieces
-        if piece.kind == "code"
-    )
-    return lineage[max(reach, default=0)]
+    height = {element: position for position, element in enumerate(lineage)}
+    kindred: Counter[int] = Counter()
+    reach = 0
+    for piece in substantial:
+        depth, level = next((depth, height[e]) for depth, e in enumerate(piece.lineage) if e in height)
+        if piece.kind == "code":
+            reach = max(reach, level)
+        elif not level or not depth or _are_kin(piece.lineage[depth - 1], lineage[level - 1]):
+            kindred[level] += piece.unlinked
+    return lineage[max([reach, *(level for level, size in kindred.items() if size > kindred[0] / 4)])]
 
 
-def _is_reference(pieces: list[Piece]) -> bool:
-    return any(piece.kind == "code" or piece.defines for piece in pieces)
+def _are_kin(sibling: Element, branch: Element) -> bool:
+    if sibling.tag in _RUNNING_TEXT:
+        return True
+    same = sibling.tag == branch.tag and sibling.get("class") == branch.get("class")
+    return same and (sibling.tag == "section" or (sibling.tag == "div" and sibling.get("class") is not None))
 
 
 def _is_link(piece: Piece) -> bool:
-    return piece.kind in ("item", "paragraph") and piece.linked >= 0.75 * len(piece.text)
+    return piece.kind != "code" and piece.linked >= 3 * piece.unlinked
 
 
 def _without_menus(pieces: list[Piece]) -> list[Piece]:
+    """Lists of nothing but links, and links that only lead about the page."""
     kept: list[Piece] = []
-    for are_links, group in groupby(pieces, _is_link):
+    for are_links, group in groupby(pieces, lambda p: p.kind in ("item", "paragraph") and _is_link(p)):
         run = list(group)
-        if not are_links or (len(run) < 3 and not any(piece.linked_within for piece in run)):
+        if not are_links or (len(run) < _SHORTEST_MENU and not any(piece.linked_within for piece in run)):
             kept += run
-    return kept
+    return [piece for piece in kept if not _CONTENTS_LABEL.fullmatch(piece.text)]
 
 
-def _without_empty_sections(pieces: list[Piece]) -> list[Piece]:
-    """A heading whose section was left out goes with it."""
-    kept: list[Piece] = []
-    for piece in reversed(pieces):
-        if piece.kind != "heading" or kept:
-            kept.append(piece)
-    return kept[::-1]
+def _without_empty_ending(pieces: list[Piece]) -> list[Piece]:
+    """Headings at the very end belong to parts that were left out."""
+    last = max((position for position, piece in enumerate(pieces) if piece.kind != "heading"), default=0)
+    return pieces[: last + 1]

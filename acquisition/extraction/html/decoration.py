@@ -1,6 +1,7 @@
 """Marks that sit inside a page's text without being part of it."""
 
 import re
+from itertools import pairwise
 
 from lxml.etree import _Element as Element
 
@@ -18,6 +19,11 @@ _EXPONENT = re.compile(r"[-−+]?\d+(?:\.\d+)?|[-−]?[a-zA-Z](?:[-−+]\d)?")
 def remove_decoration(tree: Element) -> None:
     """Line numbers, permalink signs, buttons and footnote marks, which would pass for our own."""
     remove(tree, (e for e in tree.iter("span", "a", "td", "div", "button") if _is_decoration(e)))
+    for listing in tree.iter("pre"):
+        # One listing in two dialects, of which a style sheet shows one at a time.
+        for first, second in pairwise(listing):
+            if first.tag == second.tag == "code" and not first.tail and not text_of(first).endswith("\n"):
+                first.tail = "\n"
     for raised in tree.iter("sup"):
         # Flattened without a sign, two to the power of 63 would read as 263.
         if not len(raised) and _EXPONENT.fullmatch(raised.text or ""):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -11,6 +12,8 @@ from acquisition.extraction.draft import Draft
 from acquisition.extraction.html import tables
 from acquisition.extraction.html.flat_text import BLOCK_TAGS, HEADINGS, flat_text
 from acquisition.extraction.html.tree import text_of
+
+_LISTS = ("ul", "ol", "menu", "dl")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,15 @@ class Piece:
     """How many of those lead to a place on the same page."""
     defines: bool = False
     """It is a term of a definition list, with the start of its definition."""
+
+    @property
+    def unlinked(self) -> int:
+        return max(len(self.text) - self.linked, 0)
+
+    @cached_property
+    def lineage(self) -> tuple[Element, ...]:
+        """Its element and that one's ancestors, innermost first."""
+        return (self.element, *self.element.iterancestors())
 
 
 def pieces_of(tree: Element) -> list[Piece]:
@@ -49,7 +61,19 @@ def write(pieces: Iterable[Piece], draft: Draft) -> None:
 def write_links(tree: Element, draft: Draft) -> None:
     for link in tree.iter("a"):
         if target := link.get("href"):
-            draft.link(target, text_of(link))
+            draft.link(target, text_of(link) if len(link) else link.text or "")
+
+
+@dataclass
+class _Stretch:
+    """The text since the last edge of a block."""
+
+    parts: list[str] = field(default_factory=list)
+    anchor: str | None = None
+    has_text: bool = False
+    after_break: bool = False
+    linked: int = 0
+    linked_within: int = 0
 
 
 class _Flow:
@@ -61,7 +85,7 @@ class _Flow:
         self._links: list[str] = []
         self._next_anchor: str | None = None
         self._awaits_definition = False
-        self._begin_piece()
+        self._stretch = _Stretch()
 
     def walk(self, tree: Element) -> list[Piece]:
         walk = etree.iterwalk(tree, events=("start", "end"))
@@ -78,7 +102,7 @@ class _Flow:
         if tag in BLOCK_TAGS:
             self._end_piece()
             self._open.append(element)
-            self._list_depth += tag in ("ul", "ol", "menu", "dl")
+            self._list_depth += tag in _LISTS
             if tag in HEADINGS or tag in ("li", "dt", "dd"):
                 self._role = element
         elif tag == "a":
@@ -103,7 +127,7 @@ class _Flow:
         if tag in BLOCK_TAGS:
             self._end_piece()
             self._open.pop()
-            self._list_depth -= tag in ("ul", "ol", "menu", "dl")
+            self._list_depth -= tag in _LISTS
             self._awaits_definition &= tag not in ("dd", "dl")
             if element is self._role:
                 self._role = None
@@ -114,45 +138,40 @@ class _Flow:
     def _add_text(self, text: str | None) -> None:
         if not text:
             return
-        self._parts.append(text)
+        stretch = self._stretch
+        stretch.parts.append(text)
         if size := len(text.strip()):
-            if not self._has_text:
-                self._anchor = self._next_anchor
-            self._has_text, self._after_break, self._next_anchor = True, False, None
+            if not stretch.has_text:
+                stretch.anchor = self._next_anchor
+            stretch.has_text, stretch.after_break, self._next_anchor = True, False, None
             if self._links and (target := self._links[-1]):
-                self._linked += size
-                self._linked_within += size * target.startswith("#")
+                stretch.linked += size
+                stretch.linked_within += size * target.startswith("#")
 
     def _break_line(self) -> None:
         """Two in a row are how many pages begin a paragraph."""
-        if self._after_break:
+        if self._stretch.after_break:
             self._end_piece()
-        self._parts.append(" ")
-        self._after_break = True
-
-    def _begin_piece(self) -> None:
-        self._parts: list[str] = []
-        self._anchor: str | None = None
-        self._has_text = self._after_break = False
-        self._linked = self._linked_within = 0
+        self._stretch.parts.append(" ")
+        self._stretch.after_break = True
 
     def _end_piece(self) -> None:
-        if self._has_text and self._open:
-            role = "" if self._role is None else self._role.tag
-            kind: BlockKind = "heading" if role in HEADINGS else "item" if role else "paragraph"
-            piece = Piece(
-                kind,
-                " ".join("".join(self._parts).split()),
-                self._open[-1],
-                level=HEADINGS.get(role, max(self._list_depth, 1) if role else 0),
-                anchor=self._anchor,
-                linked=self._linked,
-                linked_within=self._linked_within,
-                defines=role == "dt",
-            )
-            self._pieces.append(self._with_term(piece, role) if self._awaits_definition else piece)
-            self._awaits_definition, self._role = role == "dt", None
-        self._begin_piece()
+        if not self._stretch.has_text:
+            return
+        stretch, self._stretch = self._stretch, _Stretch()
+        role = "" if self._role is None else self._role.tag
+        piece = Piece(
+            "heading" if role in HEADINGS else "item" if role else "paragraph",
+            " ".join("".join(stretch.parts).split()),
+            self._open[-1],
+            level=HEADINGS.get(role, max(self._list_depth, 1) if role else 0),
+            anchor=stretch.anchor,
+            linked=stretch.linked,
+            linked_within=stretch.linked_within,
+            defines=role == "dt",
+        )
+        self._pieces.append(self._with_term(piece, role) if self._awaits_definition else piece)
+        self._awaits_definition, self._role = role == "dt", None
 
     def _with_term(self, piece: Piece, role: str) -> Piece:
         """A definition makes no sense without its term, so the two are one item."""

@@ -9,35 +9,40 @@ from acquisition.extraction.html.flow import Piece
 
 _TAGS = {"nav", "footer", "aside", "form"}
 _ROLES = {"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "menu", "doc-toc"}
-_NAMES = re.compile(
-    r"(?<![a-z])(?:nav|navbar|navigation|navheader|navfooter|navbox|(?:sub|main)?menu|toc|breadcrumbs?|sidebar|footer|masthead|tagline"
-    r"|pagination|pager|comments?|share|sharing|social|related|newsletter|subscribe|promo|ads?|advert\w*|cookies?|consent|byline|caption|credit|tags)(?![a-z])"
-)
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORDS = {
+    *("nav", "navbar", "navigation", "navheader", "navfooter", "navbox", "menu", "submenu", "mainmenu"),
+    *("toc", "breadcrumb", "breadcrumbs", "pagination", "pager", "sidebar", "footer", "masthead", "tagline"),
+    *("comment", "comments", "share", "sharing", "social", "related", "newsletter", "subscribe", "promo"),
+    *("ad", "ads", "advert", "advertisement", "cookie", "cookies", "consent"),
+    *("byline", "caption", "credit", "tags"),
+}
+# Manuals set their warnings and footnotes in an `aside`, and those are content.
+_NOTES = {"note", "admonition", "callout", "warning", "caution", "tip", "footnote"}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SMALLEST_CONTENT = 200
 
 
-class Furniture:
-    def __init__(self, pieces: list[Piece], voted: set[Piece]) -> None:
-        self._weights: Counter[Element] = Counter()
-        for piece in voted or pieces:
-            for element in (piece.element, *piece.element.iterancestors()):
-                self._weights[element] += len(piece.text) - piece.linked
-        self._half = max(self._weights.values(), default=0) / 2
-        self._verdicts: dict[Element, bool] = {}
-
-    def holds(self, piece: Piece) -> bool:
-        return any(map(self._is_furniture, (piece.element, *piece.element.iterancestors())))
-
-    def _is_furniture(self, element: Element) -> bool:
-        if element not in self._verdicts:
-            self._verdicts[element] = self._weights[element] <= self._half and _looks_like_furniture(element)
-        return self._verdicts[element]
+def without_furniture(pieces: list[Piece], voted: set[Piece]) -> list[Piece]:
+    """An element that holds most of the content is no furniture, even if its class is `has-sidebar`."""
+    weights: Counter[Element] = Counter()
+    for piece in voted or pieces:
+        weights.update(dict.fromkeys(piece.lineage, piece.unlinked))
+    most = max(max(weights.values(), default=0) / 2, _SMALLEST_CONTENT)
+    elements = {element for piece in pieces for element in piece.lineage}
+    furniture = {
+        element for element in elements if weights[element] <= most and _looks_like_furniture(element)
+    }
+    return [piece for piece in pieces if furniture.isdisjoint(piece.lineage)] or pieces
 
 
 def _looks_like_furniture(element: Element) -> bool:
-    if element.tag in _TAGS or element.get("role") in _ROLES:
-        return True
+    if element.tag in ("html", "body", "main"):
+        return False
     names = element.get("class", "")
-    if element.tag in ("div", "ul", "ol", "table"):
+    # A section's id is made from its heading, and a manual may well have a section on cookies.
+    if element.tag in ("div", "ul", "ol", "table") and "sect" not in names:
         names += " " + element.get("id", "")
-    return bool(_NAMES.search(_CAMEL_HUMP.sub(" ", names).lower()))
+    words = {word.lower() for word in _WORD.findall(names)}
+    if element.tag == "aside" and (element.get("role") == "note" or not words.isdisjoint(_NOTES)):
+        return False
+    return element.tag in _TAGS or element.get("role") in _ROLES or not words.isdisjoint(_WORDS)

@@ -14,16 +14,18 @@ from config.phrases import say
 
 _LONGEST_WALL = 1200
 _LONGEST_NOTICE = 300
+_LONGEST_DEMAND = 200
 
 _CHALLENGE_MARKUP = re.compile(
-    r"""_cf_chl_opt|captcha-delivery\.com|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI)|AwsWafIntegration\.checkForceRefresh
-    |\bid=["']?(?:challenge-(?:form|running|error-text)|cf-error-details|px-captcha|anubis_challenge|sec-if-cpt)
-    |action=["'][^"']{0,80}validateCaptcha""",
+    r"""_cf_chl_opt|captcha-delivery\.com|_Incapsula_Resource\?[CS]WUDNSAI
+    |AwsWafIntegration\.checkForceRefresh|action=["'][^"']{0,80}validateCaptcha
+    |\bid=["']?(?:challenge-(?:running|error-text)|px-captcha|anubis_challenge)
+    """,
     re.X,
 )
 _CAPTCHA_WIDGET = re.compile(r"""class=["'][^"']{0,80}\b(?:g-recaptcha|h-captcha|cf-turnstile)\b""")
 _CHALLENGE_TITLE = re.compile(
-    r"(?:just a moment|one moment,? please|attention required|access denied|access to this page has been denied"
+    r"(?:just a moment|one moment,? please|attention required|access (?:to this page has been )?denied"
     r"|are you (?:a )?(?:robot|human)|(?:human|bot) verification|(?:security|robot|browser|bot) check(?:point)?"
     r"|pardon our interruption|making sure you.re not a bot|ddos-guard|captcha|client challenge)"
     r"\s*(?:[.!?…]*$|[.!?…]*\s[-|–—])",
@@ -37,11 +39,14 @@ _CHALLENGE_WORDS = re.compile(
     r"|أنك (?:لست (?:روبوت|برنامج)|إنسان)",
     re.I,
 )
-_LOGIN = r"(?:\b(?:log|sign)(?:ged|ed)?[ -]?(?:in|on)\b|anmelden|connexion|iniciar sesión|تسجيل الدخول|登录|ログイン|войти)"
+_LOGIN = (
+    r"(?:\b(?:log|sign)(?:ged|ed)?[ -]?(?:in|on)\b|anmelden|connexion|iniciar sesión"
+    r"|تسجيل الدخول|登录|ログイン|войти)"
+)
 _LOGIN_WORD = re.compile(_LOGIN, re.I)
 _LOGIN_TITLE = re.compile(rf"(?:^|[-|–—·:] )(?:please )?{_LOGIN}(?: required| to .*| [-|–—·].*|$)", re.I)
 _LOGIN_DEMAND = re.compile(
-    rf"(?:^|please |you (?:must|need to) (?:be )?){_LOGIN} to (?:continue|view|read|access|see)", re.I
+    rf"(?:^|please |you (?:must|need to) (?:be )?){_LOGIN} to (?:continue|view|read|access|see)", re.I | re.M
 )
 
 
@@ -68,12 +73,15 @@ class Walls:
         named = any(map(_CHALLENGE_TITLE.match, titles))
         worded = bool(_CHALLENGE_WORDS.search(text))
         widget = bool(_CAPTCHA_WIDGET.search(self._markup))
-        says_nothing = len(text) <= _LONGEST_NOTICE and not any(titles[:1] if worded else titles)
-        return bool(_CHALLENGE_MARKUP.search(self._markup)) or named + worded + widget + says_nothing >= 2
+        if named + worded + widget >= 2 or (len(text) <= _LONGEST_DEMAND and (named or worded)):
+            return True
+        return any(sign not in text for sign in _CHALLENGE_MARKUP.findall(self._markup))  # a quote is no sign
 
     def _is_login(self, titles: list[str], text: str) -> bool:
         named = any(map(_LOGIN_TITLE.search, titles))
         is_notice = len(text) <= _LONGEST_NOTICE
         if self._asks_password:
             return named or (is_notice and (not text or bool(_LOGIN_WORD.search(text))))
-        return is_notice and ((named and self._asks_name) or bool(_LOGIN_DEMAND.search(text)))
+        if named and self._asks_name:
+            return len(text) <= _LONGEST_DEMAND
+        return is_notice and bool(_LOGIN_DEMAND.search(text))

@@ -61,33 +61,38 @@ class Layout:
             return 0
         if group[0].size in self._heading_sizes:
             return min(self._heading_sizes.index(group[0].size) + 1, 6)
-        is_bold_line = len(group) == 1 and group[0].bold and not _SENTENCE_END.search(text)
+        is_bold_line = len(group) == 1 and group[0].bold and not _has_ended(group[0])
         return min(len(self._heading_sizes) + 1, 6) if is_bold_line else 0
 
     def _continues(self, group: list[Line], line: Line) -> bool:
         last = group[-1]
-        drop = (last.baseline - line.baseline) / line.size
-        if last.text.endswith(BROKEN_WORD) or (line.page == last.page and abs(drop) < 0.5):
-            return True
-        if abs(line.size - last.size) > 0.08 * line.size:
-            return False
+        turned = line.page != last.page
+        drop = (last.baseline - line.baseline) / max(line.size, last.size)
+        if not turned and abs(drop) < 0.5:
+            return True  # the same line, in two stretches
+        if line.size in self._heading_sizes or last.size in self._heading_sizes:
+            return line.size == last.size and not turned and 0 < drop < 1.5 * self._leading
         if self._is_code(group[0]) and self._is_code(last):
-            return self._is_code(line) and (line.page != last.page or 0 < drop < 2.5 * self._leading)
-        ended = bool(_SENTENCE_END.search(last.text))
+            return self._is_code(line) and (turned or 0 < drop < 2.5 * self._leading)
+        if turned or drop < 0:  # a new page or a new column
+            return abs(line.size - last.size) < 0.5 and not _has_ended(last) and self._reads_on(group, line)
+        return drop <= 1.15 * self._leading and self._reads_on(group, line)
+
+    def _reads_on(self, group: list[Line], line: Line) -> bool:
+        """Whether a line at the usual distance below a paragraph is part of it."""
+        last = group[-1]
+        if last.text.endswith(BROKEN_WORD):
+            return True
+        if BULLET.match(line.text) and (_has_ended(last) or BULLET.match(group[0].text)):
+            return False
+        if last.bold and not line.bold and len(group) == 1:
+            return False
         width = max(other.right - other.left for other in (group[0], *group[-3:], line))
         was_full = last.right - last.left > 0.75 * width
-        if (BULLET.match(line.text) and (ended or BULLET.match(group[0].text))) or (
-            last.bold and not line.bold and len(group) == 1
-        ):
-            return False
-        if line.page != last.page or drop < 0:  # a new page or a new column
-            return not ended and was_full and line.bold == last.bold and not self._is_code(line)
-        if (drop > 1.15 * self._leading and line.size not in self._heading_sizes) or drop > 1.5 * self._leading:
-            return False
-        if ended:
-            is_indented = line.left - last.left > 0.8 * line.size and not BULLET.match(last.text)
-            return was_full and not is_indented and not self._is_code(line) and line.bold == last.bold
-        return was_full or line.text[0].islower() or line.size in self._heading_sizes
+        if not _has_ended(last):
+            return was_full or line.text[0].islower()
+        is_indented = line.left - last.left > 0.8 * line.size and not BULLET.match(last.text)
+        return was_full and not is_indented and not self._is_code(line) and line.bold == last.bold
 
     def _joined(self, group: list[Line]) -> str:
         parts = []
@@ -104,12 +109,16 @@ class Layout:
         return "-" if word in self._compounds or not after[0].islower() else ""
 
 
+def _has_ended(line: Line) -> bool:
+    return bool(_SENTENCE_END.search(line.text))
+
+
 def _usual_leading(lines: list[Line]) -> float:
     """From one line of a paragraph to the next, in font sizes."""
     drops = Counter(
         round((above.baseline - below.baseline) / below.size, 1)
         for above, below in pairwise(lines)
-        if below.text[0].islower() and not _SENTENCE_END.search(above.text)
+        if below.text[0].islower() and not _has_ended(above)
     )
     return next((drop for drop, _ in drops.most_common() if 0.9 <= drop <= 2.5), 1.3)
 

@@ -12,7 +12,7 @@ from pypdfium2 import raw
 # PDFium puts one of these for a hyphen that ends a line, and no line break after it.
 BROKEN_WORD = ("\x02", "\ufffe")
 _LINE = re.compile(r"[^\s\x02\ufffe][^\r\n\x02\ufffe]*[\x02\ufffe]?")
-_MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|cm\w*tt|sftt|typewriter", re.I)
+_MONOSPACED = re.compile(rb"mono(?!type)|nimbusmon|courier|consol|menlo|cm\w*tt|sftt|typewriter", re.I)
 _BOLD = re.compile(rb"bold|black|demi|medi\b|cmbx|sfbx", re.I)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from acquisition.extraction.pdf.lines import Line
 
@@ -29,9 +30,7 @@ def _edge_lines(page: list[Line]) -> set[Line]:
 
 
 def _set_apart(inwards: list[Line]) -> list[Line]:
-    for count, (line, following) in enumerate(
-        zip(inwards[:_LINES_IN_A_MARGIN], inwards[1:], strict=False), 1
-    ):
+    for count, (line, following) in enumerate(pairwise(inwards[: _LINES_IN_A_MARGIN + 1]), 1):
         if abs(line.baseline - following.baseline) > 1.8 * line.size:
             return inwards[:count]
     return []
