@@ -42,7 +42,7 @@ class Line:
             case Refused("credentials", why):
                 self.conditions.down("outbound", why=why)
                 await self.clock.sleep(_AFTER_REFUSAL)
-            case RetryLater(after=float(after) | int(after)):
+            case RetryLater(after=after) if after:
                 await self.clock.sleep(after)
             case _:
                 await self.clock.sleep(backoff.next_wait())

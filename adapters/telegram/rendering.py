@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from html import escape
 from itertools import groupby
 
 from adapters.layout import ChatBlock, Group, for_chat, split, text_of
 from adapters.message import Bullets, Button, Code, CodeBlock, Heading, Link, Mention, Message, Span, Text
 from adapters.outbound import Part
-from adapters.telegram.autolinks import autolinked, without_dropped
+from adapters.telegram.autolinks import autolinked
 from adapters.telegram.wire import PLATFORM
 from adapters.text import shortened, utf16_length
 
@@ -83,13 +83,11 @@ def _runs(group: Group) -> list[_Run]:
     for position, block in enumerate(group):
         if position:
             runs.append(_Run("\n" if isinstance(group[position - 1], Heading) else "\n\n"))
-        runs += [replace(run, text=without_dropped(run.text)) for run in _block_runs(block)]
+        runs += (run for run in _block_runs(block) if run.text)
     # Telegram looks for links in the text alone, so one can reach across bold and plain runs.
     return [
         run
-        for is_open, stretch in groupby(
-            (run for run in runs if run.text), lambda run: run.is_open_to_autolinks
-        )
+        for is_open, stretch in groupby(runs, lambda run: run.is_open_to_autolinks)
         for run in (_defused(list(stretch)) if is_open else stretch)
     ]
 

@@ -10,7 +10,6 @@ from tests.fakes.telegram.protocol import Breach
 _TOKEN = re.compile(r'<(?P<closes>/?)(?P<tag>[a-z-]+)(?: href="(?P<href>[^"<>]*)")?>|(?P<text>[^<>]+)|.')
 _TAGS = ("a", "b", "blockquote", "code", "i", "pre", "s", "u")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:lt|gt|amp|quot|#\d+|#x[0-9a-fA-F]+);)")
-_REMOVED = re.compile("[\r\u2028-\u202e\u030a\u0333\u033f]")
 _AUTOMATIC = {
     "email": re.compile(r"(?<![\w.+-])[\w.+-]+@(?:[a-z0-9-]+\.)+[a-z]{2,8}\b", re.IGNORECASE),
     "url": re.compile(
@@ -39,7 +38,6 @@ def seen_in(arguments):
     raw = arguments["text"]
     if len(raw.encode()) > 32_768:
         raise Breach("text is too long")
-    raw = _REMOVED.sub("", raw)
     text, tagged = _parsed(raw) if arguments.get("parse_mode") == "HTML" else (raw, [])
     if not text.strip():
         raise Breach("message text is empty")
