@@ -24,7 +24,7 @@ class Block:
     level: int = 0
     """A heading's rank, or a list item's depth, from 1."""
     anchor: str | None = None
-    """The fragment that leads here, when the page has one."""
+    """The fragment that leads here, or else to its section, when the page has one."""
     rows: tuple[tuple[str, ...], ...] = ()
     """A table's cells, header first. Its text joins them with ` | `."""
 

@@ -111,7 +111,7 @@ def passages(tree: lxml.html.HtmlElement, path: str, text: str) -> Iterator[bool
 
 
 def menus(tree: lxml.html.HtmlElement, blocks: tuple[Block, ...]) -> Iterator[bool]:
-    """Each menu, table of contents and diagram is left out when no three of its labels are in a row."""
+    """A menu, table of contents or diagram is left out when the prose has no five of its labels in a row."""
     prose = letters("".join(block.text for block in blocks if block.kind in ("paragraph", "item")))
     for part in tree.xpath("//div[contains(@class, 'mainmenu') or @class='fancy_toc'] | //svg"):
         labels = [label for e in part.xpath(".//a|.//text") if (label := letters(e.text_content()))]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date
+from itertools import islice
 from typing import Literal
 from urllib.parse import urljoin
 
@@ -12,6 +13,9 @@ from acquisition.extraction.sanitising import sanitise
 from acquisition.extraction.source import CannotRead, Source
 from config.phrases import say
 
+# The gateway has to unpack what a worker sends, and must not be kept long at it.
+MOST_LINES = 100_000
+MOST_CELLS = 1_000_000
 MOST_LINKS = 10_000
 LONGEST_TITLE = 300
 _ON_THE_WEB = re.compile(r"https?://[^/?]", re.I)
@@ -23,6 +27,7 @@ class Draft:
         self.removed: Counter[str] = Counter()
         self.base_url = source.name if source.is_web_page else ""
         self._file_name = source.path.name
+        self._lines = 0
         self._section_anchor: str | None = None
         self._links: dict[str, str] = {}
         self._resolved: dict[str, str | None] = {}
@@ -47,8 +52,11 @@ class Draft:
 
     def table(self, rows: Iterable[Iterable[str]], anchor: str | None = None) -> None:
         """Empty rows and empty columns are left out, and short rows are filled up."""
-        filled = [cells for row in rows if any(cells := [self.line(cell) for cell in row])]
+        cleaned = ([self.line(cell) for cell in row] for row in rows)
+        filled = list(islice(filter(any, cleaned), MOST_LINES + 1))
         columns = sorted({column for row in filled for column, cell in enumerate(row) if cell})
+        if len(filled) * len(columns) > MOST_CELLS:
+            raise CannotRead("resource_limit", say("extraction.too_many_cells", limit=MOST_CELLS))
         grid = tuple(tuple(row[column] if column < len(row) else "" for column in columns) for row in filled)
         if grid:
             self._add("table", "\n".join(" | ".join(row).strip() for row in grid), anchor=anchor, rows=grid)
@@ -83,7 +91,10 @@ class Draft:
         anchor: str | None = None,
         rows: tuple[tuple[str, ...], ...] = (),
     ) -> None:
-        anchor = self.line(anchor or "") or None
+        self._lines += len(rows) or 1
+        if self._lines > MOST_LINES:
+            raise CannotRead("resource_limit", say("extraction.too_many_lines", limit=MOST_LINES))
+        anchor = self._uncounted(anchor or "") or None
         if kind == "heading":
             self._section_anchor = anchor or self._section_anchor
         self.blocks.append(Block(kind, text, level, anchor or self._section_anchor, rows))

@@ -1,5 +1,6 @@
 """The gateway's side of extraction. It parses nothing itself."""
 
+import asyncio
 from typing import Self
 
 import structlog
@@ -37,10 +38,11 @@ class Extractor:
         if len(content) > LARGEST_BYTES:
             return Unreadable("resource_limit", say("extraction.too_large", limit=LARGEST_BYTES // MEGABYTE))
         try:
-            return from_reply(await self._pool.run(self._job, content, content_type=content_type, name=name))
+            reply = await self._pool.run(self._job, content, content_type=content_type, name=name)
         except JobFailed as failure:
             log.warning("extraction failed", reason=failure.reason, trace=failure.trace)
             return self._explain(failure)
+        return await asyncio.to_thread(from_reply, reply)
 
     def _explain(self, failure: JobFailed) -> Unreadable:
         match failure.reason:

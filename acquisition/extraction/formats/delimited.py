@@ -8,7 +8,7 @@ from itertools import islice
 
 from acquisition.documents import Document
 from acquisition.extraction.charsets import decode
-from acquisition.extraction.draft import Draft
+from acquisition.extraction.draft import MOST_LINES, Draft
 from acquisition.extraction.source import CannotRead, Source
 from config.phrases import say
 
@@ -30,7 +30,7 @@ def read(source: Source) -> Document:
     else:
         separator = max(_SEPARATORS, key=lambda separator: _regularity(text, separator))
     _refuse_open_quote(text, separator)
-    rows = _rows(text, separator)
+    rows = _rows(text, separator, limit=MOST_LINES + 1)  # one too many is enough for the draft to refuse
     header = _header_position(rows)
     for position, row in enumerate(rows[:header]):
         line = f"{separator} ".join(filter(str.strip, row))
@@ -39,7 +39,7 @@ def read(source: Source) -> Document:
     return draft.finish()
 
 
-def _rows(text: str, separator: str, limit: int | None = None) -> list[Row]:
+def _rows(text: str, separator: str, limit: int) -> list[Row]:
     rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     return list(islice((row for row in rows if any(map(str.strip, row))), limit))
 

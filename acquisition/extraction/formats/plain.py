@@ -13,7 +13,7 @@ from acquisition.extraction.source import Source
 _BLANK_LINES = re.compile(r"\n{2,}")
 _UNDERLINE = re.compile(r"([=~^*#-])\1{2,}")
 _NUMBERED_HEADING = re.compile(r"(\d+(?:\.\d+)+\.?|\d+\.(?=  )) +[^\W\d].{0,80}(?<![.,;:])")
-_LAID_OUT = re.compile(r"\S(?:\t| {3,})\S|[-=_|+]{4}|[{};]$|\w\(.*\):?$|\w = \S|^\s*(?:\$|>>>) ", re.M)
+_LAID_OUT = re.compile(r"\S(?:\t| {3,})\S|[-=_|+]{4}|[{};]$|\w\(.{0,120}\):?$|\w = \S|^\s*(?:\$|>>>) ", re.M)
 _SENTENCE_END = (".", "!", "?", "؟", "。", ":")
 _WIDEST_WRAP = 140
 

@@ -98,13 +98,18 @@ def _is_link(piece: Piece) -> bool:
 
 
 def _without_menus(pieces: list[Piece]) -> list[Piece]:
-    """Lists of nothing but links, and links that only lead about the page."""
     kept: list[Piece] = []
     for are_links, group in groupby(pieces, lambda p: p.kind in ("item", "paragraph") and _is_link(p)):
         run = list(group)
-        if not are_links or (len(run) < _SHORTEST_MENU and not any(piece.linked_within for piece in run)):
+        is_announced = bool(kept) and _is_substantial(kept[-1]) and kept[-1].text.endswith(":")
+        if not are_links or is_announced or not _is_menu(run):
             kept += run
     return [piece for piece in kept if not _CONTENTS_LABEL.fullmatch(piece.text)]
+
+
+def _is_menu(links: list[Piece]) -> bool:
+    """Many links in a row, or a few that do nothing but lead about the page."""
+    return len(links) >= _SHORTEST_MENU or all(piece.linked_within and piece.unlinked < 5 for piece in links)
 
 
 def _without_empty_ending(pieces: list[Piece]) -> list[Piece]:

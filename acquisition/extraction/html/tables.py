@@ -6,7 +6,7 @@ from acquisition.extraction.html.flat_text import flat_text
 from acquisition.extraction.html.tree import text_of
 
 _WIDEST_SPAN = 100
-_LONGEST_CELL_WITHOUT_HEADER = 1000
+_LONGEST_CELL = 1000
 _PAGE_PARTS = ("table", "pre", "h1", "h2", "h3", "form")
 
 
@@ -14,13 +14,17 @@ def holds_data(table: Element) -> bool:
     if table.get("role") in ("presentation", "none"):
         return False
     rows = _rows(table)
-    if max(map(len, rows), default=0) < 2 or len(rows) < 2:
+    if len(rows) < 2:
         return False
-    if any(cell.tag == "th" for row in rows for cell in row):
-        return next(table.iter("h1"), None) is None
-    if next(table.iterdescendants(*_PAGE_PARTS), None) is not None:
-        return False
-    return all(len(text_of(cell)) <= _LONGEST_CELL_WITHOUT_HEADER for row in rows for cell in row)
+    has_header = any(cell.tag == "th" for row in rows for cell in row)
+    has_columns = max(map(len, rows)) > 1
+    if has_header and has_columns:
+        return table.find(".//h1") is None
+    return (
+        (has_header or has_columns)
+        and next(table.iterdescendants(*_PAGE_PARTS), None) is None
+        and all(len(text_of(cell)) <= _LONGEST_CELL for row in rows for cell in row)
+    )
 
 
 def grid(table: Element) -> list[list[str]]:

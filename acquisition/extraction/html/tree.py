@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -50,9 +49,9 @@ def remove_unseen(tree: Element, removed: Counter[str]) -> None:
     remove(tree, hidden)
 
 
-def remove(tree: Element, elements: Iterable[Element]) -> None:
+def remove(tree: Element, elements: list[Element]) -> None:
     """The text that follows each of them stays."""
-    for element in list(elements):
+    for element in elements:
         element.tag = _DOOMED
     etree.strip_elements(tree, _DOOMED, with_tail=False)
 

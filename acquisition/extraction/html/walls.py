@@ -26,7 +26,8 @@ _CHALLENGE_MARKUP = re.compile(
 _CAPTCHA_WIDGET = re.compile(r"""class=["'][^"']{0,80}\b(?:g-recaptcha|h-captcha|cf-turnstile)\b""")
 _CHALLENGE_TITLE = re.compile(
     r"(?:just a moment|one moment,? please|attention required|access (?:to this page has been )?denied"
-    r"|are you (?:a )?(?:robot|human)|(?:human|bot) verification|(?:security|robot|browser|bot) check(?:point)?"
+    r"|are you (?:a )?(?:robot|human)|(?:human|bot) verification"
+    r"|(?:security|robot|browser|bot) check(?:point)?"
     r"|pardon our interruption|making sure you.re not a bot|ddos-guard|captcha|client challenge)"
     r"\s*(?:[.!?…]*$|[.!?…]*\s[-|–—])",
     re.I,

@@ -32,6 +32,23 @@ def test_every_section_of_a_manual_is_read_with_its_notes():
     assert all(part in text for part in ("On install", "On cookies", "On comments", "Never moor here."))
 
 
+def test_the_comments_of_a_discussion_are_its_content():
+    posts = "".join(
+        f"<div class=comment><div class=comment-body><p>Post {n}. {PROSE}</div></div>" for n in range(4)
+    )
+    text = page(f"<main><h1>Why is the tide late?</h1>{posts}</main>").text
+    assert all(f"Post {n}." in text for n in range(4))
+
+
+def test_a_class_that_names_line_numbers_elsewhere_does_not_cost_prose():
+    assert page(f"<div class='row gutter'><p>{PROSE}</div>").text == PROSE
+
+
+def test_a_list_of_links_that_a_sentence_announces_is_no_menu():
+    result = page(f"<p>{PROSE} These pages have the times:</p><ul>{LINKS}</ul>")
+    assert [block.kind for block in result.blocks].count("item") == 5
+
+
 def test_a_list_that_is_rich_in_links_is_kept():
     items = "".join(
         f"<li>Added the <a href=/{n}>tide_height_{n}()</a> interface for harbours." for n in range(9)
@@ -82,6 +99,10 @@ def test_a_definition_stays_with_its_terms_and_items_know_their_depth():
 def test_exponents_are_marked_and_footnote_marks_dropped():
     result = page("<p>On the 1<sup>st</sup> it was 2<sup>63</sup>.<sup><a href=#n>[1]</a></sup></p>")
     assert result.text == "On the 1st it was 2^63."
+    assert (
+        page("<p>2<sup><small>64</small></sup>, 10<sup>−3</sup>, 2<sup>(n-1)</sup>").text
+        == "2^64, 10^−3, 2^(n-1)"
+    )
 
 
 def test_blocks_carry_the_nearest_anchor():

@@ -166,6 +166,17 @@ def test_broken_data_is_refused(content, name, code):
     assert outcome(content, name).code == code
 
 
+@pytest.mark.parametrize(
+    ("content", "limit"),
+    [("a,b\n" * 100_001, "100,000"), ("a," * 2000 + "\n" + "a,b\n" * 600, "1,000,000")],
+    ids=["long", "wide"],
+)
+def test_a_table_past_a_limit_is_refused_and_never_cut(content, limit):
+    result = outcome(content, "a.csv")
+    assert result.code == "resource_limit"
+    assert limit in str(result.detail)
+
+
 def test_xml_entities_are_never_expanded(tmp_path):
     (tmp_path / "private").write_text("private words")
     entities = (
