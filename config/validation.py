@@ -87,7 +87,7 @@ def _model_in(annotation: Any) -> type[BaseModel] | None:
 
 
 def _names_of(model: type[BaseModel] | None) -> list[str]:
-    names = []
+    names: list[str] = []
     for name, field in model.model_fields.items() if model else ():
         aliases = field.validation_alias
         names += map(str, aliases.choices) if isinstance(aliases, AliasChoices) else [name]

@@ -56,5 +56,5 @@ async def open_app(
 
         researcher = Researcher(web.searcher, web.fetcher, extractor, clock)
         jobs = {"research": fetching_attachments(researcher, adapters)}
-        runner = Runner(database, runs, jobs, presence, clock)
+        runner = Runner(database, runs, jobs, presence, settings.runs, clock)
         yield App(configuration, clock, database, services, alerts, extractor, web, runner)

@@ -75,7 +75,7 @@ async def serving(
             monitor.run(),
             follow_progress(database, app.services),
             run_errands(database, {"doctor": lambda: examine_for_chat(app)}),
-            app.runner.serve(settings.runs.at_once),
+            app.runner.serve(),
         ):
             await stack.enter_async_context(_in_the_background(tasks, part))
         for name, adapter in adapters.items():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import Column, ForeignKey, Table, Text, select
 
-from config.addresses import Address
+from config.addresses import Account, Address
 from config.ids import DestinationId, new_id
 from storage.schema import metadata
 from storage.transactions import Reader, Transaction
@@ -48,6 +48,14 @@ def address_of(reader: Reader, destination: DestinationId, topic: str | None = N
 def names_of(reader: Reader, destination: DestinationId) -> set[str]:
     """Every address that the chat has had."""
     return set(reader.values(select(aliases.c.address).where(aliases.c.destination_id == destination)))
+
+
+def ensure_direct(tx: Transaction, account: Account, chat: Address) -> DestinationId:
+    """A platform has an id of its own for the direct chat with a person. Both names are one destination."""
+    direct = ensure(tx, account.direct)
+    if find(tx, chat) != direct:
+        tx.upsert(aliases, {"address": str(chat.whole_chat)}, destination_id=direct)
+    return direct
 
 
 def move(tx: Transaction, old: Address, new: Address) -> None:

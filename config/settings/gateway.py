@@ -60,3 +60,11 @@ class RunSettings(Section):
     """Runs that work at the same time."""
     waiting: int = Field(32, ge=0, le=10_000)
     """Runs that may wait for their turn."""
+    auto_resume: bool = True
+    """After a restart, a run goes on by itself unless a paid call is in doubt."""
+    shutdown_seconds: float = Field(25, ge=0, le=600)
+    """Time that paid calls get to finish when the gateway is told to stop."""
+    plan_gate: Literal["deep", "always", "never"] = "deep"
+    """Which plans wait for approval: those of deep runs and swarms that use a model, all, or none."""
+    second_reviewer: bool = False
+    """A report that waits for review must be approved by an admin other than its asker."""

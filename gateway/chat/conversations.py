@@ -27,7 +27,7 @@ class Conversations:
 
     def open(self, tx: Transaction, run: Run, place: Place, standing: Standing, language: str) -> None:
         message = _root(tx, run, standing, language)
-        fallback = _to_the_asker(run, place.address, language)
+        fallback = None if place.audience == "direct" else _to_the_asker(run, place.address, language)
         letter = Letter(
             place.address, message, "run.started", run_id=run.id, thread=place.thread, fallback=fallback
         )

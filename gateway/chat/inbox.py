@@ -80,7 +80,11 @@ class ChatInbox:
             inbox, key=inbound.key, sender=str(inbound.sender.account), received_at=tx.now
         ):
             return Ack()
-        services, destination = self._services, destinations.ensure(tx, inbound.place.address)
+        services, place = self._services, inbound.place
+        if place.audience == "direct":
+            destination = destinations.ensure_direct(tx, inbound.sender.account, place.address)
+        else:
+            destination = destinations.ensure(tx, place.address)
         person = services.people.identify(tx, inbound.sender, destinations.names_of(tx, destination))
         turn = Turn(tx, services, inbound, person, services.channels.get(tx, destination))
         return _acknowledge(turn, self._handle(turn))

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.declarations import gateway, history, research, web
+from gateway.cli.declarations import claims, gateway, history, pages, research, setup, web
 from gateway.cli.declarations.common import group
 
 cli = group("Research with footnotes: cited reports in your team's chat.")
-for commands in (gateway, research, web, history):
+for commands in (gateway, setup, research, web, pages, history, claims):
     cli.add_typer(commands.cli)
 
 

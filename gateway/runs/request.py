@@ -17,8 +17,8 @@ from pydantic import (
 
 from config.errors import Invalid
 from config.phrases import say
+from config.settings.search import ProviderName
 from config.settings.section import Many
-from config.settings.web import ProviderName
 from config.validation import as_invalid
 from research.question import checked_question
 from research.spec import Depth

@@ -1,4 +1,4 @@
-"""Admits, cancels and ends runs. Each is one transaction, which the caller owns."""
+"""What happens to a run, and who is told. Each change is one transaction, which the caller owns."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,11 +9,13 @@ from config.settings.gateway import RunSettings
 from gateway.access.people import Person
 from storage import audit
 from storage.runs import life, queries
-from storage.runs.model import ACTIVE, OWNED, Ending, NewRun, Run, Status
+from storage.runs.model import ACTIVE, ENDED, Delegated, Ending, Gate, NewRun, Outcome, Run, Shortfall, Status
 from storage.runs.tables import runs
+from storage.spending import ledger
+from storage.spending.ledger import DoubtfulCall
 from storage.transactions import Reader, Transaction
 
-# Told of a run's end in the transaction that ends it: the reply in chat, and the alert.
+# Told that a run has ended or waits for a person, in the transaction that makes it so.
 Announcer = Callable[[Transaction, Run], None]
 
 
@@ -32,35 +34,18 @@ class Runs:
                 raise Conflict(say("request.key_reused"), code="idempotency_key_reused")
             return earlier[0]
         at_once, waiting = self._settings.at_once, self._settings.waiting
-        if queries.count(tx, runs.c.status.in_(ACTIVE)) >= at_once + waiting:
+        if queries.count(tx, runs.c.status.in_(ACTIVE), runs.c.parent_id.is_(None)) >= at_once + waiting:
             raise QueueFull(say("request.queue_full", running=at_once, waiting=waiting))
         return life.create(tx, new)
 
     def unfailed_under(self, tx: Transaction, request_key: str) -> Run | None:
         """The run with this key. One that failed or was cancelled gives the key up, to be tried again."""
-        keyed = runs.c.request_key == request_key
-        tx.execute(
-            runs.update()
-            .where(keyed, runs.c.status.in_((Status.FAILED, Status.CANCELLED)))
-            .values(request_key=None)
+        keyed, fruitless = (
+            runs.c.request_key == request_key,
+            runs.c.status.in_((Status.FAILED, Status.CANCELLED)),
         )
+        tx.execute(runs.update().where(keyed, fruitless).values(request_key=None))
         return next(iter(queries.matching(tx, keyed)), None)
-
-    def cancel(self, tx: Transaction, run_id: str, by: Person) -> Run:
-        run = queries.get(tx, run_id)
-        if not by.may_steer(run):
-            raise Forbidden(say("access.not_yours"))
-        cancelling = life.request_cancel(tx, run, by.name)
-        if run.status is not Status.CANCELLING:
-            audit.record(tx, by.account, say("audit.cancelled", run=run.id))
-        # Work that is under way has to stop first, and its runner ends the run then.
-        return cancelling if run.status in OWNED else self.end(tx, cancelling, None)
-
-    def end(self, tx: Transaction, run: Run, ending: Ending | None) -> Run:
-        ended = life.end(tx, run, ending)
-        for announce in self._announcers:
-            announce(tx, ended)
-        return ended
 
     def places(self, reader: Reader) -> dict[RunId, int]:
         """The place of each run that has to wait. One that a free slot is about to take has none."""
@@ -68,3 +53,69 @@ class Runs:
         queued = [run_id for run_id, status in active if status == Status.QUEUED]
         free_slots = max(0, self._settings.at_once - (len(active) - len(queued)))
         return {run_id: place for place, run_id in enumerate(queued[free_slots:], start=1)}
+
+    def cancel(self, tx: Transaction, run_id: str, by: Person) -> Run:
+        run = steerable(tx, run_id, by)
+        stopped = self.stop(tx, run, by.name)
+        if run.status is not Status.CANCELLING:
+            audit.record(tx, by.account, say("audit.cancelled", run=run.id))
+        return stopped
+
+    def stop(self, tx: Transaction, run: Run, by: str) -> Run:
+        """Work under way has to stop first: its runner, or its last child, ends the run then."""
+        run = life.request_cancel(tx, run, by)
+        children = [child for child in queries.children(tx, run.id) if child.status not in ENDED]
+        for child in children:
+            self.stop(tx, child, by)
+        return queries.get(tx, run.id) if run.owner or children else self.end(tx, run, None)
+
+    def put_down(self, tx: Transaction, run: Run, outcome: Outcome | None, *, orderly: bool) -> None:
+        """A claimed run's work has stopped: with its job's outcome, or with none, cut off."""
+        doubtful = ledger.abandon_unanswered(tx, run)
+        match outcome:
+            case _ if run.status is Status.CANCELLING:
+                self.end(tx, run, None)
+            case Gate():
+                self._announce(tx, life.wait_at(tx, run, outcome))
+            case Delegated(children):
+                life.delegate(tx, run, children)
+            case None if doubtful or not self._settings.auto_resume:
+                self._interrupt(tx, run, _why_interrupted(doubtful))
+            case None:
+                life.release(tx, run, orderly=orderly)
+            case _:
+                self.end(tx, run, outcome)
+
+    def end(self, tx: Transaction, run: Run, ending: Ending | None) -> Run:
+        ended = life.end(tx, run, ending)
+        self._announce(tx, ended)
+        if run.parent_id and all(child.status in ENDED for child in queries.children(tx, run.parent_id)):
+            parent = queries.get(tx, run.parent_id)
+            if parent.status is Status.CANCELLING:
+                self.end(tx, parent, None)
+            else:
+                life.requeue(tx, parent)
+        return ended
+
+    def _interrupt(self, tx: Transaction, run: Run, why: Shortfall) -> None:
+        self._announce(tx, life.interrupt(tx, run, why))
+        if run.parent_id and (parent := queries.get(tx, run.parent_id)).status is Status.RUNNING:
+            self._interrupt(tx, parent, why)
+
+    def _announce(self, tx: Transaction, run: Run) -> None:
+        for announce in self._announcers:
+            announce(tx, run)
+
+
+def steerable(reader: Reader, run_id: str, by: Person) -> Run:
+    run = queries.get(reader, run_id)
+    if not by.may_steer(run):
+        raise Forbidden(say("access.not_yours"))
+    return run
+
+
+def _why_interrupted(doubtful: Sequence[DoubtfulCall]) -> Shortfall:
+    if not doubtful:
+        return Shortfall("auto_resume_off", say("request.auto_resume_off"))
+    calls = "; ".join(f"{call.what} (${call.usd:.4f})" if call.usd else call.what for call in doubtful)
+    return Shortfall("uncertain_call", say("request.uncertain_calls", calls=calls))

@@ -1,6 +1,7 @@
 """Every change of a run's status."""
 
-from dataclasses import fields
+from collections.abc import Sequence
+from dataclasses import asdict, fields
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement
@@ -8,12 +9,13 @@ from sqlalchemy import ColumnElement
 from config.errors import Conflict
 from config.ids import RunId, new_id
 from config.phrases import say
-from storage.runs import events, files, queries
-from storage.runs.model import ENDED, Ending, Failed, Finished, NewRun, Run, Status
+from storage.runs import events, files, gates, queries
+from storage.runs.model import ENDED, Child, Ending, Failed, Finished, Gate, NewRun, Run, Shortfall, Status
 from storage.runs.tables import runs
 from storage.transactions import Reader, Transaction
 
 LEASE = timedelta(seconds=40)
+_UNOWNED = {"owner": None, "lease_until": None}
 
 
 class Superseded(Exception):
@@ -23,6 +25,7 @@ class Superseded(Exception):
 def create(tx: Transaction, new: NewRun) -> Run:
     row = {each.name: getattr(new, each.name) for each in fields(NewRun)} | {"asker": str(new.asker)}
     row |= {"epoch": 0, "fruitless_claims": 0, "source_count": 0, "alert_due": False, "created_at": tx.now}
+    row |= {"restarted": False}
     run_id = RunId(new_id("r", 10))
     scope = queries.get(tx, new.parent_id).budget_scope if new.parent_id else run_id
     insert = runs.insert().values(id=run_id, budget_scope=scope, status=Status.QUEUED, **row)
@@ -57,15 +60,44 @@ def renew_lease(tx: Transaction, claimed: Run) -> None:
 def release(tx: Transaction, run: Run, *, orderly: bool) -> Run:
     """Put a running run back in the queue, at the place that it had. A shutdown is not a crash."""
     claims = max(0, run.fruitless_claims - orderly)
-    return _become(tx, run, Status.QUEUED, owner=None, lease_until=None, fruitless_claims=claims)
+    return _become(tx, run, Status.QUEUED, fruitless_claims=claims, restarted=True, **_UNOWNED)
 
 
-def note_progress(tx: Transaction, run: Run, *, fruitful: bool = True, **values: object) -> None:
+def note_progress(tx: Transaction, run: Run, /, *, fruitful: bool = True, **values: object) -> None:
     """The fence before every write that a job makes."""
     if fruitful:
         values["fruitless_claims"] = 0
     if not tx.execute(runs.update().where(_still_held(run)).values(progress_at=tx.now, **values)):
         raise Superseded(run.id)
+    if run.parent_id:
+        tx.execute(runs.update().where(runs.c.id == run.parent_id).values(progress_at=tx.now))
+
+
+def wait_at(tx: Transaction, run: Run, gate: Gate) -> Run:
+    gates.open_gate(tx, run.id, gate)
+    return _become(tx, run, Status.WAITING, **_UNOWNED)
+
+
+def delegate(tx: Transaction, run: Run, children: Sequence[Child]) -> None:
+    """The parent stays running with no owner, and so holds no slot, until `requeue`."""
+    inherited = {each.name: getattr(run, each.name) for each in fields(NewRun)}
+    for child in children:
+        create(tx, NewRun(**inherited | asdict(child) | {"parent_id": run.id, "request_key": None}))
+    tx.execute(runs.update().where(runs.c.id == run.id).values(**_UNOWNED))
+
+
+def interrupt(tx: Transaction, run: Run, why: Shortfall) -> Run:
+    return _become(tx, run, Status.INTERRUPTED, reason=why.reason, detail=why.detail, **_UNOWNED)
+
+
+def requeue(tx: Transaction, run: Run) -> Run:
+    """After a gate, an interruption, or the end of the last child."""
+    return _become(tx, run, Status.QUEUED, reason=None, detail=None, fruitless_claims=0)
+
+
+def await_children(tx: Transaction, run: Run) -> Run:
+    """For an interrupted parent whose children go on again."""
+    return _become(tx, run, Status.RUNNING, reason=None, detail=None, progress_at=tx.now)
 
 
 def request_cancel(tx: Transaction, run: Run, by: str) -> Run:
@@ -78,7 +110,7 @@ def request_cancel(tx: Transaction, run: Run, by: str) -> Run:
 
 def end(tx: Transaction, run: Run, ending: Ending | None) -> Run:
     """End a run as this transaction found it. A cancellation outranks whatever came after it."""
-    values: dict[str, object] = {"owner": None, "lease_until": None, "finished_at": tx.now, "alert_due": True}
+    values: dict[str, object] = {**_UNOWNED, "finished_at": tx.now, "alert_due": True}
     if ending is None or run.status is Status.CANCELLING:
         return _become(tx, run, Status.CANCELLED, **values)
     match ending:

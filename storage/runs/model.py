@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import Row
 
@@ -61,6 +61,7 @@ class Run(NewRun):
     owner: str | None
     lease_until: datetime | None
     fruitless_claims: int
+    restarted: bool
     stage: str | None
     source_count: int
     cost_usd: float | None
@@ -111,4 +112,33 @@ class Failed:
     """What was tried, when there is something to show."""
 
 
+GateKind = Literal["plan", "review"]
+
+
+@dataclass(frozen=True)
+class Gate:
+    """The job goes on once a person has decided: see `Journal.decision`."""
+
+    kind: GateKind
+    key: str
+    """Each showing has its own, such as `plan/2` after an edit."""
+    subject: bytes
+    """The job's own JSON of what is to be decided."""
+
+
+@dataclass(frozen=True)
+class Child:
+    question: str
+    snapshot: dict[str, Any]
+    kind: str = "research"
+
+
+@dataclass(frozen=True)
+class Delegated:
+    """The job goes on once these runs have ended: see `Journal.children`."""
+
+    children: tuple[Child, ...]
+
+
 Ending = Finished | Failed
+Outcome = Ending | Gate | Delegated

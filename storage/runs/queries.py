@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, func, select
 from config.errors import NotFound
 from config.ids import RunId
 from config.phrases import say
-from storage.runs.model import ACTIVE, Run, Status
+from storage.runs.model import OWNED, Run, Status
 from storage.runs.tables import runs
 from storage.transactions import Reader
 
@@ -34,16 +34,19 @@ def page(
     reader: Reader, status: Status | None, before: int | None, limit: int
 ) -> tuple[list[Run], str | None]:
     """Newest first, and the `before` of the next page, if there is one."""
-    conditions = [runs.c.status == status] if status else []
+    conditions = [runs.c.parent_id.is_(None), *([runs.c.status == status] if status else [])]
     conditions += [] if before is None else [runs.c.serial < before]
     found = matching(reader, *conditions, limit=limit + 1)
     return found[:limit], str(found[limit - 1].serial) if len(found) > limit else None
 
 
-def with_status(reader: Reader, statuses: Collection[Status], limit: int | None = None) -> list[Run]:
-    """Oldest first."""
-    query = select(runs).where(runs.c.status.in_(statuses)).order_by(runs.c.serial).limit(limit)
+def oldest(reader: Reader, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Run]:
+    query = select(runs).where(*conditions).order_by(runs.c.serial).limit(limit)
     return [Run.from_row(row) for row in reader.all(query)]
+
+
+def with_status(reader: Reader, statuses: Collection[Status]) -> list[Run]:
+    return oldest(reader, runs.c.status.in_(statuses))
 
 
 def count(reader: Reader, *conditions: ColumnElement[bool]) -> int:
@@ -54,11 +57,17 @@ def exists(reader: Reader, *conditions: ColumnElement[bool]) -> bool:
     return reader.first(select(runs.c.serial).where(*conditions).limit(1)) is not None
 
 
+def children(reader: Reader, parent_id: RunId) -> list[Run]:
+    """In the order in which they were delegated."""
+    return oldest(reader, runs.c.parent_id == parent_id)
+
+
 def statuses_of_active(reader: Reader) -> list[tuple[RunId, Status]]:
-    """Oldest first, which is the order of the queue."""
-    query = select(runs.c.id, runs.c.status).where(runs.c.status.in_(ACTIVE)).order_by(runs.c.serial)
+    """Runs that hold a slot or wait for one: oldest first, which is the order of the queue."""
+    needs_a_slot = (runs.c.status == Status.QUEUED) | (runs.c.status.in_(OWNED) & runs.c.owner.is_not(None))
+    query = select(runs.c.id, runs.c.status).where(needs_a_slot).order_by(runs.c.serial)
     return [(row.id, Status(row.status)) for row in reader.all(query)]
 
 
 def awaiting_alert(reader: Reader) -> list[Run]:
-    return matching(reader, runs.c.alert_due == True)[::-1]  # noqa: E712 - `IS` would not use the index
+    return oldest(reader, runs.c.alert_due == True)  # noqa: E712 - `IS` would not use the index

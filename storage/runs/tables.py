@@ -29,6 +29,7 @@ runs = Table(
     Column("owner", Text),
     Column("lease_until", Moment),
     Column("fruitless_claims", Integer, nullable=False),
+    Column("restarted", Boolean, nullable=False),
     Column("stage", Text),
     Column("source_count", Integer, nullable=False),
     Column("cost_usd", Float),
@@ -58,6 +59,7 @@ steps = Table(
     run_id_column(primary_key=True),
     Column("key", Text, primary_key=True),
     Column("result", LargeBinary, nullable=False),
+    Column("digest", Text, nullable=False),
     Column("finished_at", Moment, nullable=False),
 )
 files = Table(

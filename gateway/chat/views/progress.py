@@ -62,7 +62,7 @@ def state_of(run: Run, standing: Standing) -> Phrase:
         facts = [say(f"stage.{run.stage}") if run.stage else say("chat.state_starting")]
         facts += [say("chat.sources", count=run.source_count)] if run.source_count else []
         facts += [duration(seconds - seconds % _TICK_SECONDS)] if seconds >= _TICK_SECONDS else []
-        facts += [say("chat.state_restarted")] if run.epoch > 1 else []
+        facts += [say("chat.state_restarted")] if run.restarted else []
         facts += [say("chat.state_stalled")] if standing.stalled else []
     facts += [say("chat.spend", usd=run.cost_usd)] if run.cost_usd else []
     return dotted(*facts)

@@ -42,6 +42,7 @@ def upgrade() -> None:
         sa.Column("owner", sa.Text),
         sa.Column("lease_until", sa.DateTime),
         sa.Column("fruitless_claims", sa.Integer, nullable=False),
+        sa.Column("restarted", sa.Boolean, nullable=False),
         sa.Column("stage", sa.Text),
         sa.Column("source_count", sa.Integer, nullable=False),
         sa.Column("cost_usd", sa.Float),
@@ -62,6 +63,7 @@ def upgrade() -> None:
         _run_id(),
         sa.Column("key", sa.Text, primary_key=True),
         sa.Column("result", sa.LargeBinary, nullable=False),
+        sa.Column("digest", sa.Text, nullable=False),
         sa.Column("finished_at", sa.DateTime, nullable=False),
     )
     op.create_table(

@@ -1,0 +1,8 @@
+"""The cache of pages."""
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    pass

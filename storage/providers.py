@@ -1,0 +1,63 @@
+"""What was last learnt of each provider: its trouble, and its balance. The monitor reads only this."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import Column, Float, Table, Text, select
+
+from config.phrases import Phrase
+from storage.schema import Moment, Stored, metadata
+from storage.transactions import Reader, Transaction
+
+Trouble = Literal["payment_required", "rate_limited", "auth_failed", "unavailable", "allowance_spent"]
+Unit = Literal["credits", "usd"]
+PROVIDERS_CHANGED = "providers"
+
+providers = Table(
+    "providers",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("trouble", Text),
+    Column("why", Stored(Phrase)),
+    Column("observed_at", Moment),
+    Column("balance", Float),
+    Column("unit", Text),
+    Column("balance_at", Moment),
+    Column("balance_asked_at", Moment),
+)
+
+
+@dataclass(frozen=True)
+class ProviderState:
+    name: str
+    trouble: Trouble | None
+    why: Phrase | None
+    observed_at: datetime | None
+    """When its trouble last began, changed or ended."""
+    balance: float | None
+    unit: Unit | None
+    balance_at: datetime | None
+    balance_asked_at: datetime | None
+
+
+def all_known(reader: Reader) -> list[ProviderState]:
+    return [
+        ProviderState(**row._asdict()) for row in reader.all(select(providers).order_by(providers.c.name))
+    ]
+
+
+def observe(tx: Transaction, name: str, trouble: Trouble | None, why: Phrase | None = None) -> None:
+    """The outcome of the latest call. None means that it worked."""
+    if tx.value(select(providers.c.trouble).where(providers.c.name == name)) != trouble:
+        tx.upsert(providers, {"name": name}, trouble=trouble, why=why, observed_at=tx.now)
+        tx.announce(PROVIDERS_CHANGED)
+
+
+def note_balance_asked(tx: Transaction, name: str) -> None:
+    tx.upsert(providers, {"name": name}, balance_asked_at=tx.now)
+
+
+def record_balance(tx: Transaction, name: str, balance: float, unit: Unit) -> None:
+    tx.upsert(providers, {"name": name}, balance=balance, unit=unit, balance_at=tx.now)
+    tx.announce(PROVIDERS_CHANGED)

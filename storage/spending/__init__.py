@@ -1,0 +1,1 @@
+"""The one ledger of what calls to providers cost, and the reservations that keep them within their caps."""

@@ -1,0 +1,146 @@
+"""A row for each call: `started` before it leaves, and `done` or `uncertain` after."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import NewType
+
+from sqlalchemy import Boolean, Column, ColumnElement, Float, Integer, Table, Text, case, func, select
+
+from config.ids import RunId
+from storage.runs.model import Run
+from storage.runs.tables import runs
+from storage.schema import Moment, Serial, metadata
+from storage.spending.model import Cap, Charge, Kind, OverBudget, Totals, Used
+from storage.transactions import Reader, Transaction
+
+CallId = NewType("CallId", int)
+SPENDING_CHANGED = "spending"
+_ROUNDING = 1e-9
+_LONGEST_CALL = timedelta(hours=1)
+
+# No foreign key: deleting a run refunds nothing.
+calls = Table(
+    "metered_calls",
+    metadata,
+    Column("serial", Serial, primary_key=True),
+    Column("run_id", Text, index=True),
+    Column("budget_scope", Text, index=True),
+    Column("person", Text),
+    Column("kind", Text, nullable=False),
+    Column("provider", Text, nullable=False),
+    Column("what", Text, nullable=False),
+    Column("is_paid", Boolean, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("usd", Float),
+    Column("tokens", Integer, nullable=False),
+    Column("input_tokens", Integer),
+    Column("output_tokens", Integer),
+    Column("credits", Float),
+    Column("started_at", Moment, nullable=False, index=True),
+    Column("finished_at", Moment),
+)
+
+
+@dataclass(frozen=True)
+class DoubtfulCall:
+    what: str
+    usd: float | None
+
+
+def reserve(tx: Transaction, charge: Charge, run: Run | None, person: str | None) -> CallId | None:
+    """None when the charge would fit but for calls under way, which may cost less than they reserved."""
+    for cap in charge.caps:
+        wanted = {"usd": charge.usd or 0, "tokens": charge.tokens, "calls": 1}[cap.measure]
+        taken, under_way = _taken(tx, cap, charge.kind, run, person)
+        if wanted and (overshoot := taken + wanted - cap.most) > _ROUNDING:
+            if cap.measure != "calls" and overshoot - under_way <= _ROUNDING:
+                return None
+            raise OverBudget(cap, charge.kind, overshoot)
+    row = calls.insert().values(
+        run_id=run and run.id,
+        budget_scope=run and run.budget_scope,
+        person=person,
+        kind=charge.kind,
+        provider=charge.provider,
+        what=charge.what,
+        is_paid=charge.is_paid,
+        state="started",
+        usd=charge.usd,
+        tokens=charge.tokens,
+        started_at=tx.now,
+    )
+    return CallId(tx.value(row.returning(calls.c.serial)))
+
+
+def withdraw(tx: Transaction, call: CallId) -> None:
+    """For a call that certainly never left."""
+    tx.execute(calls.delete().where(calls.c.serial == call))
+    tx.announce(SPENDING_CHANGED)
+
+
+def settle(tx: Transaction, call: CallId, used: Used, run: Run | None) -> None:
+    """Not fenced by the epoch: money that was spent is recorded whoever owns the run by now."""
+    values: dict[str, object] = {"input_tokens": used.input_tokens, "output_tokens": used.output_tokens}
+    if used.usd is not None:
+        values["usd"] = used.usd
+    if used.input_tokens is not None and used.output_tokens is not None:
+        values["tokens"] = used.input_tokens + used.output_tokens
+    state = "uncertain" if used.is_uncertain else "done"
+    row = calls.update().where(calls.c.serial == call)
+    tx.execute(row.values(state=state, credits=used.credits, finished_at=tx.now, **values))
+    if run:
+        _show_cost(tx, run)
+    tx.announce(SPENDING_CHANGED)
+
+
+def abandon_unanswered(tx: Transaction, run: Run) -> list[DoubtfulCall]:
+    """For a run whose work has stopped. Its paid calls that have no answer keep their reservations."""
+    unanswered = (calls.c.run_id == run.id, calls.c.state == "started")
+    tx.execute(calls.delete().where(*unanswered, ~calls.c.is_paid))
+    marked = calls.update().where(*unanswered).values(state="uncertain", finished_at=tx.now)
+    doubtful = [
+        DoubtfulCall(row.what, row.usd) for row in tx.all(marked.returning(calls.c.what, calls.c.usd))
+    ]
+    if doubtful:
+        _show_cost(tx, run)
+    tx.announce(SPENDING_CHANGED)
+    return doubtful
+
+
+def totals(reader: Reader, *conditions: ColumnElement[bool]) -> Totals:
+    sums = (func.coalesce(func.sum(column), 0) for column in (calls.c.input_tokens, calls.c.output_tokens))
+    uncertain = func.count(case((calls.c.state == "uncertain", 1)))
+    query = select(func.count(), *sums, func.sum(calls.c.usd), uncertain).where(*conditions)
+    return Totals(*tuple(reader.all(query)[0]))
+
+
+def of_run(run: Run) -> ColumnElement[bool]:
+    """A parent's calls include its children's."""
+    return calls.c.run_id == run.id if run.parent_id else calls.c.budget_scope == run.budget_scope
+
+
+def of_today(now: datetime) -> ColumnElement[bool]:
+    return calls.c.started_at >= now.replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def _taken(reader: Reader, cap: Cap, kind: Kind, run: Run | None, person: str | None) -> tuple[float, float]:
+    """What counts against a cap, and how much of that is reserved by calls under way."""
+    if (cap.per == "run" and not run) or (cap.per == "person" and not person):
+        return 0, 0
+    within = [calls.c.budget_scope == run.budget_scope if run and cap.per == "run" else of_today(reader.now)]
+    within += [calls.c.person == person] if cap.per == "person" else []
+    within += [] if cap.measure == "usd" else [calls.c.kind == kind]
+    amount = 1 if cap.measure == "calls" else calls.c[cap.measure]
+    is_under_way = (calls.c.state == "started") & (calls.c.started_at > reader.now - _LONGEST_CALL)
+    sums = (func.sum(amount).label("taken"), func.sum(case((is_under_way, amount))).label("under_way"))
+    [row] = reader.all(select(*sums).where(*within))
+    return row.taken or 0, row.under_way or 0
+
+
+def _show_cost(tx: Transaction, run: Run) -> None:
+    for run_id, its_calls in {
+        run.id: of_run(run),
+        RunId(run.budget_scope): calls.c.budget_scope == run.budget_scope,
+    }.items():
+        spent = select(func.sum(calls.c.usd)).where(its_calls, calls.c.state != "started").scalar_subquery()
+        tx.execute(runs.update().where(runs.c.id == run_id).values(cost_usd=spent))
