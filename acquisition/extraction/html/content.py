@@ -54,11 +54,9 @@ def _within(region: Element, pieces: list[Piece], voted: set[Piece]) -> list[Pie
 def _is_running_text(piece: Piece, region: Element) -> bool:
     """It stands in the region's own flow, and not in some box that the site has put there."""
     boxes = piece.lineage[: piece.lineage.index(region)]
-    return (
-        piece.kind != "heading"
-        and not _is_link(piece)
-        and all(box.tag in _RUNNING_TEXT or box.tag == "section" or not box.get("class") for box in boxes)
-    )
+    if piece.kind == "heading" or (_is_link(piece) and any(box.tag not in _RUNNING_TEXT for box in boxes)):
+        return False
+    return all(box.tag in _RUNNING_TEXT or box.tag == "section" or not box.get("class") for box in boxes)
 
 
 def _core(voted: list[Piece]) -> Element:

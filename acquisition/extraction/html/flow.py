@@ -133,6 +133,8 @@ class _Flow:
                 self._role = None
         elif tag == "a":
             self._links.pop()
+        if (len(element) or tag == "input") and element.get("id") == self._next_anchor:
+            self._next_anchor = None  # it names a control or a box without text, and not what follows
         self._add_text(element.tail)
 
     def _add_text(self, text: str | None) -> None:

@@ -1,6 +1,7 @@
 """A web page, from bytes to its main content."""
 
 from contextlib import suppress
+from dataclasses import replace
 from urllib.parse import urljoin
 
 from lxml.etree import _Element as Element
@@ -10,7 +11,7 @@ from acquisition.extraction.charsets import decode
 from acquisition.extraction.draft import Draft
 from acquisition.extraction.html.content import main_content
 from acquisition.extraction.html.decoration import remove_decoration
-from acquisition.extraction.html.flow import pieces_of, write, write_links
+from acquisition.extraction.html.flow import Piece, pieces_of, write, write_links
 from acquisition.extraction.html.metadata import published_date, title_of
 from acquisition.extraction.html.tree import parse, remove_unseen
 from acquisition.extraction.html.walls import Walls
@@ -29,8 +30,14 @@ def read(source: Source) -> Document:
     title = title_of(tree)
     content = main_content(tree, pieces_of(tree))
     walls.refuse(title, content)
-    write(content, draft)
+    write((_as_heading(piece) if piece.text == title else piece for piece in content[:2]), draft)
+    write(content[2:], draft)
     return draft.finish(title, published)
+
+
+def _as_heading(title: Piece) -> Piece:
+    """Some sites set the title in a `div`."""
+    return replace(title, kind="heading", level=1) if title.kind == "paragraph" else title
 
 
 def _base_url(tree: Element, url: str) -> str:

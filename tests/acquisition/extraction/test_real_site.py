@@ -1,3 +1,4 @@
+from acquisition.documents import Block
 from tests.acquisition.extraction.samples import document
 from tests.support.shared_data import sqlite_doc
 
@@ -11,6 +12,7 @@ def read(path):
 def test_a_real_page_has_its_headings_and_no_menu():
     result = read("wal.html")
     assert result.title == "Write-Ahead Logging"
+    assert result.blocks[0] == Block("heading", result.title, level=1)
     assert "Choose any three" not in result.text
     assert [block.kind for block in result.blocks if block.text == "2.1. Checkpointing"] == ["heading"]
 
