@@ -133,7 +133,7 @@ class FakePlatform(ABC):
 
     async def start(self):
         """After `stop` it takes the same port again, and still holds its messages."""
-        app = web.Application(client_max_size=64 * 2**20, middlewares=[self._report_crashes])
+        app = web.Application(client_max_size=64 * 2**20, middlewares=[self._supervise])
         app.add_routes(self.routes())
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
         await self._runner.setup()
@@ -160,12 +160,15 @@ class FakePlatform(ABC):
 
     def spawn(self, coroutine):
         """Run something, such as a call to the gateway, until it ends or the fake stops."""
-        task = asyncio.create_task(coroutine)
+        self._end_at_stop(asyncio.create_task(coroutine))
+
+    def _end_at_stop(self, task):
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
     @web.middleware
-    async def _report_crashes(self, request, handler):
+    async def _supervise(self, request, handler):
+        self._end_at_stop(asyncio.current_task())  # aiohttp forgets a handler whose client has gone
         try:
             return await handler(request)
         except (web.HTTPException, ConnectionError):
