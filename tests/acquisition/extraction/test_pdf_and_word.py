@@ -86,6 +86,21 @@ def test_a_word_file_keeps_its_structure_and_loses_its_hidden_text():
     assert result.sanitised == {"hidden_elements": 1}
 
 
+def test_a_word_file_gives_its_boxes_and_footnotes_once_and_no_deleted_text():
+    def run(text):
+        return f"<r><t>{text}</t></r>"
+
+    box = f"<txbxContent><p>{run('In a box.')}</p></txbxContent>"
+    changes = f"<del>{run('Low')}</del><ins>{run('High')}</ins>{run(' water.')}"
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        body = f"<p>{changes}<r><Choice>{box}</Choice><Fallback>{box}</Fallback></r></p>"
+        archive.writestr("word/document.xml", f"<document><body>{body}</body></document>")
+        archive.writestr(
+            "word/footnotes.xml", f"<footnotes><footnote><p>{run('A note.')}</p></footnote></footnotes>"
+        )
+    assert document(file.getvalue()).text == "High water.\n\nIn a box.\n\nA note."
+
+
 def test_a_word_file_that_unpacks_without_end_is_refused():
     with zipfile.ZipFile(bomb := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("word/document.xml", bytes(41 * 1024 * 1024))
