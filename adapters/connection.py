@@ -3,6 +3,8 @@
 import random
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import structlog
 
@@ -14,6 +16,12 @@ REQUEST_TIMEOUT = 30.0
 """Seconds. It is long because each expiry leaves a send uncertain."""
 
 log = structlog.get_logger()
+
+
+def proxy_for(url: str) -> str | None:
+    """From the environment. aiohttp's own switch for that would also put `.netrc` in our token's place."""
+    parts = urlsplit(url)
+    return None if proxy_bypass(parts.hostname or "") else getproxies().get(parts.scheme)
 
 
 class Conditions:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import aiohttp
 
+from adapters.connection import proxy_for
 from adapters.inbound import Attachment
 from adapters.port import DownloadFailed
 from config.phrases import say
@@ -24,7 +25,7 @@ async def download(
     check_size(attachment, attachment.size, max_bytes)
     try:
         async with (
-            aiohttp.ClientSession(timeout=_TIMEOUT, trust_env=True) as session,
+            aiohttp.ClientSession(timeout=_TIMEOUT, proxy=proxy_for(url)) as session,
             session.get(url, headers=headers, allow_redirects=False) as response,
         ):
             if response.status != 200:

@@ -47,6 +47,18 @@ async def test_a_failed_download_names_its_cause_and_not_its_url(files, how, cau
     assert "secret" not in str(failure.value)
 
 
+async def test_a_netrc_file_does_not_get_in_the_way_of_the_token(aiohttp_server, tmp_path, monkeypatch):
+    async def echo(request):
+        return web.Response(text=request.headers["Authorization"])
+
+    (tmp_path / "netrc").write_text("default login member password example\n")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    app = web.Application()
+    app.router.add_get("/", echo)
+    url = str((await aiohttp_server(app)).make_url("/"))
+    assert await download(url, OF_UNKNOWN_SIZE, 100, {"Authorization": "Bearer ours"}) == b"Bearer ours"
+
+
 @pytest.mark.parametrize("name", [specs.SLACK_METHODS, specs.SLACK_MANIFEST, specs.TELEGRAM, specs.DISCORD])
 def test_the_fakes_have_the_published_specifications_to_check_against(name):
     shared(f"specs/{name}")

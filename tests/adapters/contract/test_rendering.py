@@ -14,16 +14,23 @@ from config.ids import new_id
 from tests.adapters.messages import MARKUP, messages, squeezed
 
 SURELY_ONE_PART = 300
+# Renderers add bullets and characters without width; Telegram itself drops some marks.
+NOT_COMPARED = re.compile("[•\u200b\u2060\ufeff\u202a-\u202e\u030a\u0333\u033f]")
 
 
 def visible(text):
-    """Renderers may add bullets, and break up markup with characters that have no width."""
-    return re.sub("[\u200b\u2060\ufeff]", "", squeezed(text))
+    return NOT_COMPARED.sub("", squeezed(text))
 
 
-def is_in_order_within(meant, shown):
-    letters = iter(shown)
-    return all(letter in letters for letter in meant)
+def reading_of(span):
+    """A pattern for how a span may read."""
+    words = re.escape(visible(plain_text([span])))
+    match span:
+        case Mention(account):  # a platform may show its own name for the person
+            return f"(?:{words}|@{account.user}|@member)"
+        case Link(_, url):  # a label that a link cannot hold stands before the bare address
+            return f"{words}(?:{re.escape(url)})?"
+    return words
 
 
 async def check(fake, sender, message):
@@ -32,32 +39,27 @@ async def check(fake, sender, message):
         result = await sender.send(part, Target(fake.public), new_id("key"))
         assert fake.violations == []
         assert isinstance(result, Delivered), result
-    seen, spans = fake.messages(), list(spans_in(for_chat(message.blocks)))
+    seen, blocks = fake.messages(), for_chat(message.blocks)
+    spans = list(spans_in(blocks))
 
-    # A platform shows a mention by its own name for the person.
-    meant = visible(plain_text(span for span in spans if not isinstance(span, Mention)))
-    assert is_in_order_within(meant, visible("".join(each.text for each in seen)))
+    meant = "".join(map(reading_of, spans))
+    assert re.fullmatch(meant or "…?", visible("".join(each.text for each in seen)))
     assert [len(each.buttons) for each in seen] == [0] * (len(seen) - 1) + [1]
 
-    # A label that the platform cannot hold in a link may stand beside the bare address.
-    links, meant_links = (
-        [link for each in seen for link in each.links],
-        [s for s in spans if isinstance(s, Link)],
-    )
-    assert [link.url for link in links] == [link.url for link in meant_links]
-    for link, meant_link in zip(links, meant_links, strict=True):
-        assert visible(link.label) in (visible(meant_link.label), link.url)
+    links = [span for span in spans if isinstance(span, Link)]
+    shown_links = [link for each in seen for link in each.links]
+    assert [link.url for link in shown_links] == [link.url for link in links]
+    for shown, link in zip(shown_links, links, strict=True):
+        assert visible(shown.label) in (visible(link.label), link.url)
 
     mentioned = {span.account.user for span in spans if isinstance(span, Mention)}
     assert {who for each in seen for who in each.mentions} == mentioned
     assert not any(each.previews for each in seen)
 
-    code = [visible(block.text) for block in for_chat(message.blocks) if isinstance(block, CodeBlock)]
+    code = [block.text for block in blocks if isinstance(block, CodeBlock)]
     shown_code = [visible(text) for each in seen for text in each.code_blocks]
-    assert "".join(shown_code) == "".join(code)
-    for block in for_chat(message.blocks):
-        if isinstance(block, CodeBlock) and len(block.text) < SURELY_ONE_PART:
-            assert visible(block.text) in shown_code
+    assert "".join(shown_code) == visible("".join(code))
+    assert {visible(text) for text in code if len(text) < SURELY_ONE_PART} <= {"", *shown_code}
 
 
 async def test_any_message_shows_all_that_its_author_meant_and_nothing_else(fake, sender):
