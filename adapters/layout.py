@@ -28,6 +28,7 @@ Group = tuple[ChatBlock, ...]
 
 _SENTENCE_END = re.compile(r"(?<=[.!?؟।] )|(?<=[。！？\n])")
 _WORD_END = re.compile(r"(?<=\s)(?!\s)")
+_RUN_LENGTH = 50
 
 
 def split(blocks: Iterable[Block], fits: Callable[[Group], bool]) -> list[Group]:
@@ -159,9 +160,16 @@ def _cut_into(letters: Callable[[str], list[str]], spans: Spans) -> Iterator[Spa
             yield (Text(span.name),)
 
 
+def _runs_of_graphemes(text: str) -> list[str]:
+    """Far fewer pieces to measure than single ones, at the price of a part that is not quite full."""
+    letters = graphemes(text)
+    return ["".join(letters[start : start + _RUN_LENGTH]) for start in range(0, len(letters), _RUN_LENGTH)]
+
+
 _FINE_CUTS = (
     partial(_cut_at, _WORD_END),
     _cut_between_spans,
+    partial(_cut_into, _runs_of_graphemes),
     partial(_cut_into, graphemes),
     partial(_cut_into, list),
 )

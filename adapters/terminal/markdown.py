@@ -21,7 +21,7 @@ from adapters.text import between_markers, harmless, one_line, safe_spans
 
 _MARKERS = {"plain": "", "strong": "**", "emphasis": "*"}
 # An underscore between letters, as in a run's id, is left alone so that it can be copied.
-_INLINE_MARKUP = re.compile(r"[\\`*\[\]~|]|<(?=\S)|&(?=\S+;)|(?<![^\W_])_|_(?![^\W_])")
+_INLINE_MARKUP = re.compile(r"[\\`*\[\]~|]|<(?!\s)|&(?=#?\w*(?:;|\Z))|(?<![^\W_])_|_(?![^\W_])")
 _ENTITY = re.compile(r"&(?=#?\w+;)")
 _BLOCK_MARKUP = re.compile(r"^(?:(?=[-+=>#])|\d+(?=[.)](?:\s|$)))")
 

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from markdown_it import MarkdownIt
 
 from adapters.layout import for_chat, spans_in
-from adapters.message import Bullets, Code, CodeBlock, Heading, Link, Paragraph, Table, Text
+from adapters.message import Bullets, Code, CodeBlock, Heading, Link, Mention, Paragraph, Table, Text
 from adapters.terminal import ACCOUNT
 from adapters.terminal.markdown import markdown_of
 from adapters.text import plain_text
@@ -27,6 +27,13 @@ def test_markdown_reads_well_unrendered():
         "| Id | State |\n| --- | --- |\n| `a\\|b` |  |",
         "````\n```\n````",
     ]
+
+
+def test_markup_cannot_be_put_together_from_neighbouring_spans():
+    halves = [("<", "b>"), ("&", "amp;")]
+    spans = [span for text, name in halves for span in (Text(text), Mention(ACCOUNT, name))]
+    markdown = markdown_of([Paragraph((*spans, Text("!"), Link("page", PAGE)))])
+    assert READER.renderInline(markdown) == f'&lt;b&gt;&amp;amp;!<a href="{PAGE}">page</a>'
 
 
 @settings(max_examples=100)
