@@ -1,6 +1,6 @@
 """What a fetch or a search came to. Failure is a value here, never an exception."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal
 
@@ -9,6 +9,23 @@ from config.phrases import Phrase
 
 RobotsUse = Literal["obeyed", "exempt", "off"]
 """`exempt`: a person asked for this one page. `off`: the operator switched robots.txt off."""
+Quality = Literal["full", "thin", "clipped"]
+"""`thin`: there is little text, and scripts that were not run may add to it."""
+CacheUse = Literal["miss", "hit", "revalidated"]
+
+
+@dataclass(frozen=True)
+class Validators:
+    """What a site needs in order to say that a page has not changed."""
+
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+@dataclass(frozen=True)
+class Raw:
+    content: bytes = field(repr=False)
+    media_type: str
 
 
 @dataclass(frozen=True)
@@ -30,12 +47,13 @@ class FetchOutcome:
     """`ok`, or why there is no document, such as `private_address` or `robots_disallowed`."""
     url: str
     fetched_at: datetime
+    """For a page from the cache, when the site last vouched for it."""
     final_url: str | None = None
     status: int | None = None
     backend: str = "http"
     document: Document | None = None
     detail: Phrase | None = None
-    """On failure, or beside a clipped document: the cause and the mend."""
+    """On failure, or beside a clipped or thin document: the cause and the mend."""
     truncated: bool = False
     """The body was clipped at the size limit, so the document must not be cited."""
     bytes_read: int = 0
@@ -43,6 +61,11 @@ class FetchOutcome:
     """It came from a private host, so its words must never enter an outside query."""
     attempts: tuple[Attempt, ...] = ()
     robots: RobotsUse = "obeyed"
+    quality: Quality | None = None
+    cache: CacheUse = "miss"
+    validators: Validators | None = None
+    raw: Raw | None = None
+    """The bytes of a download; or, beside `no_text`, of an image or a scanned PDF."""
 
     @property
     def ok(self) -> bool:

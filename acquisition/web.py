@@ -3,12 +3,14 @@
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from acquisition.fetching import Fetcher
 from acquisition.fetching.reading import Extracts
 from acquisition.search import Searcher
 from acquisition.transport.addresses import Resolver, system_resolver
 from config.clock import Clock
+from config.secrets import Secrets
 from config.settings import Settings
 from storage.database import Database
 
@@ -26,11 +28,13 @@ async def open_web(
     clock: Clock,
     extractor: Extracts,
     *,
+    secrets: Secrets = Secrets(),  # noqa: B008
+    home: Path | None = None,
     resolver: Resolver = system_resolver,
 ) -> AsyncIterator[Web]:
     """Contacts nobody until it is used."""
     async with (
-        aclosing(Fetcher(settings.acquisition, database, clock, extractor, resolver)) as fetcher,
+        aclosing(Fetcher(settings.acquisition, database, clock, extractor, resolver, home=home)) as fetcher,
         aclosing(Searcher(settings.search, settings.acquisition, clock)) as searcher,
     ):
         yield Web(fetcher, searcher)

@@ -2,11 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import partial
 
 import httpx
 
-from acquisition.outcomes import Attempt
+from acquisition.outcomes import Attempt, CacheUse, Validators
 from acquisition.transport.bodies import Body, SizeLimit
 from acquisition.transport.failures import TimeLimit
 from acquisition.urls import host_of, origin_of
@@ -21,6 +22,8 @@ class Trail:
     """Some sites redirect until their cookie comes back. None outlives the fetch."""
     waited_seconds: float = 0
     private: bool = False
+    refreshed: bool = False
+    """A `<meta refresh>` was followed."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,13 @@ class Hop:
     obeys_robots: bool = False
     delay: float = 0
     """The least time between this request's start and the next one's at the same origin."""
+    in_scope: Callable[[str], bool] | None = None
+    known: Validators | None = None
+    fresh: bool = False
+    local_only: bool = False
+    cookie: str | None = None
+    """The browser's, when the hop is one of its navigations."""
+    backend: str = "http"
     trail: Trail = field(default_factory=Trail)
 
     @property
@@ -49,6 +59,25 @@ class Reply:
     headers: httpx.Headers
     body: Body
     """Empty unless the status is a success."""
+    backend: str = "http"
+    cache: CacheUse = "miss"
+    checked_at: datetime | None = None
+    """For a reply from the cache."""
+    refresh: str | None = None
+    """Where the page's `<meta refresh>` leads."""
+
+    @property
+    def content_type(self) -> str | None:
+        return next(reversed(self.headers.get_list("content-type")), None)
+
+    @property
+    def media_type(self) -> str:
+        return (self.content_type or "").partition(";")[0].strip().lower()
+
+    @property
+    def validators(self) -> Validators | None:
+        etag, last_modified = (_sendable(self.headers.get(name)) for name in ("etag", "last-modified"))
+        return Validators(etag, last_modified) if etag or last_modified else None
 
     @property
     def succeeded(self) -> bool:
@@ -57,7 +86,7 @@ class Reply:
     @property
     def location(self) -> str | None:
         redirects = self.status in (301, 302, 303, 307, 308)
-        return next(iter(self.headers.get_list("location")), None) if redirects else None
+        return next(iter(self.headers.get_list("location")), None) if redirects else self.refresh
 
     @property
     def is_challenge(self) -> bool:
@@ -79,3 +108,7 @@ def chain(*stages: Stage, to: Send) -> Send:
     for stage in reversed(stages):
         to = partial(stage, to)
     return to
+
+
+def _sendable(value: str | None) -> str | None:
+    return value if value and len(value) <= 1024 and value.isascii() and value.isprintable() else None

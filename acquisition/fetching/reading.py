@@ -4,11 +4,14 @@ from typing import Protocol
 
 from acquisition.documents import Document, Unreadable
 from acquisition.fetching.hops import Reply
+from acquisition.outcomes import Raw
 from acquisition.transport.bodies import MEGABYTE, SizeLimit, is_pdf
 from acquisition.transport.client import status_line
 from acquisition.transport.failures import RequestFailed
 from acquisition.urls import host_of
 from config.phrases import Phrase, say
+
+_PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif"}
 
 
 class Extracts(Protocol):
@@ -18,16 +21,24 @@ class Extracts(Protocol):
 
 
 async def read_document(reply: Reply, size: SizeLimit, extractor: Extracts) -> Document:
-    _check_status(reply)
-    content_type = next(reversed(reply.headers.get_list("content-type")), None)
-    if reply.body.clipped and _is_useless_in_part(reply.body.content, content_type):
+    check_status(reply)
+    if reply.body.clipped and _is_useless_in_part(reply.body.content, reply.media_type):
         raise RequestFailed(too_large(reply, size), code="resource_limit")
-    read = await extractor.extract(reply.body.content, content_type=content_type, name=str(reply.url))
+    read = await extractor.extract(reply.body.content, content_type=reply.content_type, name=str(reply.url))
     if isinstance(read, Document):
         return read
     if reply.body.clipped and read.code in ("malformed", "no_text"):
         raise RequestFailed(too_large(reply, size), code="resource_limit")
     raise RequestFailed(read.detail, code=read.code)
+
+
+def picture_in(reply: Reply) -> Raw | None:
+    """What a model that sees could read, where extraction found no text."""
+    content = reply.body.content
+    signed = next((kind for signature, kind in _PICTURES.items() if content.startswith(signature)), None)
+    media_type = "application/pdf" if is_pdf(content) else signed or reply.media_type
+    is_picture = media_type.startswith("image/") or is_pdf(content)
+    return Raw(content, media_type) if content and is_picture else None
 
 
 def too_large(reply: Reply, size: SizeLimit) -> Phrase:
@@ -36,7 +47,7 @@ def too_large(reply: Reply, size: SizeLimit) -> Phrase:
     return say("fetch.page_too_large", megabytes=size.page / MEGABYTE)
 
 
-def _check_status(reply: Reply) -> None:
+def check_status(reply: Reply) -> None:
     host, status = host_of(reply.url), status_line(reply.status)
     if reply.is_challenge or reply.status == 403:
         raise RequestFailed(say("fetch.blocked", host=host, status=status), code="blocked")
@@ -50,6 +61,5 @@ def _check_status(reply: Reply) -> None:
         raise RequestFailed(say("fetch.http_error", host=host, status=status), code="http_error")
 
 
-def _is_useless_in_part(content: bytes, content_type: str | None) -> bool:
-    media_type = (content_type or "").partition(";")[0].strip().lower()
+def _is_useless_in_part(content: bytes, media_type: str) -> bool:
     return is_pdf(content) or content.startswith(b"PK\x03\x04") or media_type.endswith(("/json", "+json"))

@@ -61,10 +61,11 @@ class Record:
     async def __call__(self, send: Send, hop: Hop) -> Reply:
         started, waited_before = self.clock.monotonic(), hop.trail.waited_seconds
         code, status = "timeout", None  # stands when the fetch's deadline cancels us
+        backend = hop.backend
         try:
             reply = await send(hop)
-            code = "ok" if reply.succeeded else "redirect" if reply.location else "http_error"
-            status = reply.status
+            code, status = _code_of(reply), reply.status
+            backend = "cache" if reply.cache == "hit" else backend
             return reply
         except RequestFailed as failure:
             code = failure.code
@@ -72,9 +73,21 @@ class Record:
         finally:
             seconds = round(self.clock.monotonic() - started, 3)
             waited = round(hop.trail.waited_seconds - waited_before, 3)
-            hop.trail.attempts.append(Attempt(str(hop.url), code, status, "http", seconds, waited))
+            hop.trail.attempts.append(Attempt(str(hop.url), code, status, backend, seconds, waited))
             # A query string can hold somebody's token.
             log.info("request", url=str(hop.url).partition("?")[0], code=code, status=status, seconds=seconds)
+
+
+def _code_of(reply: Reply) -> str:
+    if reply.location:
+        return "redirect"
+    return "ok" if reply.succeeded else "not_modified" if reply.status == 304 else "http_error"
+
+
+async def check_scope(send: Send, hop: Hop) -> Reply:
+    if hop.in_scope and not hop.in_scope(str(hop.url)):
+        raise RequestFailed(say("fetch.out_of_scope", host=hop.host), code="out_of_scope")
+    return await send(hop)
 
 
 @dataclass(frozen=True)
@@ -102,8 +115,7 @@ class Download:
     client: Client
 
     async def __call__(self, hop: Hop) -> Reply:
-        headers = {"Host": hop.url.netloc.decode()}  # httpx's own fails on names that only browsers accept
-        request = httpx.Request("GET", hop.url, headers=headers)
+        request = httpx.Request("GET", hop.url, headers=_headers(hop))
         hop.trail.cookies.set_cookie_header(request)
         async with self.client.send(request, hop.time) as response:
             body = await read_body(response, hop.size) if response.is_success else Body()
@@ -111,3 +123,13 @@ class Download:
         if reply.location and all(value.isascii() for value in reply.headers.get_list("set-cookie")):
             hop.trail.cookies.extract_cookies(response)
         return reply
+
+
+def _headers(hop: Hop) -> dict[bytes, bytes]:
+    headers = {
+        "Host": hop.url.netloc.decode(),  # httpx's own fails on names that only browsers accept
+        "If-None-Match": hop.known and hop.known.etag,
+        "If-Modified-Since": hop.known and hop.known.last_modified,
+        "Cookie": hop.cookie,
+    }
+    return {name.encode(): value.encode() for name, value in headers.items() if value}

@@ -9,7 +9,8 @@ import httpcore
 import httpx
 
 from acquisition.transport.connections import Connections
-from acquisition.transport.failures import TimeLimit, translated
+from acquisition.transport.failures import RequestFailed, TimeLimit, root_cause, translated
+from acquisition.transport.proxy import Proxy
 
 BOT_NAME = "FootnotesBot"
 
@@ -24,13 +25,14 @@ def status_line(status: int) -> str:
 
 
 class Client:
-    def __init__(self, agent: str, backend: httpcore.AsyncNetworkBackend | None = None) -> None:
+    def __init__(self, agent: str, way: httpcore.AsyncNetworkBackend | Proxy | None = None) -> None:
         self._headers = {
             "User-Agent": agent,
             "Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8",
             "Accept-Encoding": "gzip, deflate",
         }
-        self._connections = Connections(backend)
+        self._connections = Connections(way)
+        self._proxy = way if isinstance(way, Proxy) else None
 
     @asynccontextmanager
     async def send(self, request: httpx.Request, limit: TimeLimit) -> AsyncIterator[httpx.Response]:
@@ -44,15 +46,26 @@ class Client:
                 asyncio.timeout(limit.seconds),
                 aclosing(await _start(connection, request)) as response,
             ):
+                if self._proxy and response.status_code == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
+                    raise self._proxy.failed(status_line(response.status_code))
                 response.request = request
                 yield response
         except TimeoutError:
             raise limit.passed_by(server) from None
         except (httpx.TransportError, OSError) as error:
-            raise translated(error, server) from error
+            raise self._explained(error, server) from error
 
     async def aclose(self) -> None:
         await self._connections.aclose()
+
+    def _explained(self, error: httpx.TransportError | OSError, server: str) -> RequestFailed:
+        failure = translated(error, server)
+        if self._proxy and isinstance(error, httpx.ProxyError):
+            return self._proxy.failed(f"HTTP {str(error)[:3]}")
+        # The proxy is the only host that we look up or connect to.
+        if self._proxy and failure.code in ("dns_failure", "connection_failed"):
+            return self._proxy.failed(root_cause(error))
+        return failure
 
 
 async def _start(connection: httpx.AsyncHTTPTransport, request: httpx.Request) -> httpx.Response:

@@ -13,7 +13,8 @@ import certifi
 import httpcore
 import httpx
 
-from acquisition.urls import origin_of
+from acquisition.transport.proxy import Proxy
+from acquisition.urls import host_of, origin_of
 
 MOST_KEPT = 32
 KEPT_SECONDS = 5
@@ -25,8 +26,8 @@ class _Kept(NamedTuple):
 
 
 class Connections:
-    def __init__(self, backend: httpcore.AsyncNetworkBackend | None) -> None:
-        self._backend = backend
+    def __init__(self, way: httpcore.AsyncNetworkBackend | Proxy | None) -> None:
+        self._way = way
         self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self._has_roots = False
         self._kept: list[_Kept] = []
@@ -37,14 +38,15 @@ class Connections:
             self._load_roots()
             request.extensions["trace"] = _CloseFailedHandshake()
         origin = origin_of(request.url)
-        connection = self._take(origin) or self._new()
+        connection = self._take(origin) or self._new(host_of(request.url))
         try:
             yield connection
         except BaseException:
             await connection.aclose()
             raise
         self._kept.append(_Kept(origin, connection))
-        if len(self._kept) > MOST_KEPT:
+        keeps_none = isinstance(self._way, Proxy) and self._way.rotates
+        if keeps_none or len(self._kept) > MOST_KEPT:
             await self._kept.pop(0).connection.aclose()
 
     async def aclose(self) -> None:
@@ -58,13 +60,26 @@ class Connections:
                 return kept.connection
         return None
 
-    def _new(self) -> httpx.AsyncHTTPTransport:
+    def _new(self, host: str) -> httpx.AsyncHTTPTransport:
         connection = httpx.AsyncHTTPTransport(verify=self._tls, trust_env=False)
         # httpx has no argument for the backend. The tests of pinning fail if this stops working.
-        connection._pool = httpcore.AsyncConnectionPool(
-            ssl_context=self._tls, network_backend=self._backend, keepalive_expiry=KEPT_SECONDS
-        )
+        connection._pool = self._pool(host)
         return connection
+
+    def _pool(self, host: str) -> httpcore.AsyncConnectionPool:
+        if not isinstance(self._way, Proxy):
+            return httpcore.AsyncConnectionPool(
+                ssl_context=self._tls, network_backend=self._way, keepalive_expiry=KEPT_SECONDS
+            )
+        if self._way.is_secure:
+            self._load_roots()
+        return httpcore.AsyncHTTPProxy(
+            self._way.url,
+            proxy_headers=list(self._way.headers_for(host).items()),
+            proxy_ssl_context=self._tls if self._way.is_secure else None,
+            ssl_context=self._tls,
+            keepalive_expiry=KEPT_SECONDS,
+        )
 
     def _load_roots(self) -> None:
         """Mozilla's authorities and the system's. They are slow to load, so not before they are needed."""
@@ -82,5 +97,5 @@ class _CloseFailedHandshake:
     async def __call__(self, event: str, details: dict[str, Any]) -> None:
         if event == "connection.connect_tcp.complete":
             self._stream = details["return_value"]
-        elif event == "connection.start_tls.failed":
+        elif event.endswith(".start_tls.failed"):
             await self._stream.aclose()

@@ -1,9 +1,11 @@
 """Why a request gave nothing. These stay inside the package: callers get an outcome."""
 
+import asyncio
 import os
 import socket
 import ssl
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 import httpx
@@ -27,13 +29,33 @@ class TimeLimit:
         return RequestFailed(why, code="timeout")
 
 
+class Deadline:
+    """The time for one page, which all the ways of reading it share."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._now = asyncio.get_running_loop().time
+        self._end = self._now() + seconds
+
+    @property
+    def has_passed(self) -> bool:
+        return self._now() >= self._end
+
+    @asynccontextmanager
+    async def enforced(self) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout_at(self._end):
+                yield
+        except TimeoutError:
+            raise RequestFailed(say("fetch.out_of_time", seconds=self._seconds), code="timeout") from None
+
+
 def not_resolved(host: str) -> RequestFailed:
     return RequestFailed(say("fetch.dns_failure", host=host), code="dns_failure")
 
 
 def translated(error: httpx.TransportError | OSError, host: str) -> RequestFailed:
     causes = list(_causes(error))
-    root = causes[-1]
     connecting = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | ssl.SSLCertVerificationError)
     for cause in causes:
         if isinstance(cause, socket.gaierror):
@@ -43,8 +65,15 @@ def translated(error: httpx.TransportError | OSError, host: str) -> RequestFaile
             return RequestFailed(say("fetch.tls_failure", host=host, why=why.rstrip(".")), code="tls_failure")
     if not connecting:
         return RequestFailed(say("fetch.connection_lost", host=host), code="connection_lost")
-    why = os.strerror(root.errno) if isinstance(root, OSError) and root.errno else type(root).__name__
+    why = root_cause(error)
     return RequestFailed(say("fetch.connection_failed", host=host, why=why), code="connection_failed")
+
+
+def root_cause(error: BaseException) -> str:
+    *_, root = _causes(error)
+    if isinstance(root, socket.gaierror | ssl.SSLError):
+        return root.strerror or type(root).__name__
+    return os.strerror(root.errno) if isinstance(root, OSError) and root.errno else type(root).__name__
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:

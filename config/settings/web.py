@@ -1,22 +1,18 @@
-"""Searching and reading the web."""
+"""Reading the web."""
 
 import ipaddress
 import re
 import socket
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 from urllib.parse import unquote, urlsplit
 
 import idna
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field
 
 from config.errors import Invalid
 from config.phrases import say
 from config.redaction import redact
 from config.settings.section import Many, Section, WebAddress, written
-from config.spelling import suggestion
-
-ProviderName = Literal["searxng", "duckduckgo", "bing", "wikipedia"]
-PROVIDERS: tuple[ProviderName, ...] = get_args(ProviderName)
 
 _NAME = re.compile(r"(?=.{1,253}\Z)[\w-]{1,63}(\.[\w-]{1,63})*", re.ASCII)
 _ENDS_IN_A_NUMBER = re.compile(r"(\A|\.)(\d+|0x[\da-f]*)\Z")
@@ -37,13 +33,6 @@ def canonical_host(host: str) -> str:
         return socket.inet_ntoa(socket.inet_aton(host))  # 0x7f.1 and 2130706433 are addresses too
     except OSError:
         raise ValueError(host) from None
-
-
-def provider_name(typed: str) -> ProviderName:
-    for name in PROVIDERS:
-        if name == typed.strip().lower():
-            return name
-    raise Invalid(say("search.unknown_provider", typed=typed, mend=suggestion(typed, PROVIDERS)))
 
 
 def _host(typed: str) -> str:
@@ -103,34 +92,21 @@ def _provider_url(url: str) -> str:
     return url
 
 
+def _proxy(typed: str) -> str:
+    try:
+        parts = urlsplit(typed)
+        canonical_host(parts.hostname or "")
+        is_valid = parts.scheme in ("http", "https") and parts.port != 0 and parts.path in ("", "/")
+        is_valid &= typed.isprintable() and not (parts.query or parts.fragment)
+    except ValueError:
+        is_valid = False
+    if not is_valid or re.search("[{}]", typed.replace("{session}", "")):
+        raise Invalid(say("fetch.bad_proxy"))  # what was typed may hold a password in any place
+    return typed
+
+
 Domain = Annotated[str, written(_domain)]
 ProviderUrl = Annotated[WebAddress, AfterValidator(_provider_url)]
-
-
-class SearchSettings(Section):
-    providers: Many[Annotated[ProviderName, written(provider_name)]] = PROVIDERS
-    """Search providers, in the order in which they are tried. No other is ever contacted."""
-    searxng_url: ProviderUrl | None = None
-    """Your SearXNG, with `json` among its `search.formats`."""
-    searxng_usual_urls: Many[ProviderUrl] = ("http://127.0.0.1:8888", "http://127.0.0.1:8080")
-    """Where to look for a SearXNG while `searxng_url` is unset and other providers are listed too."""
-    duckduckgo_url: ProviderUrl = "https://html.duckduckgo.com"
-    """Where DuckDuckGo's pages of results are."""
-    bing_url: ProviderUrl = "https://www.bing.com"
-    """Where Bing's pages of results are."""
-    wikipedia_url: ProviderUrl = "https://{language}.wikipedia.org"
-    """Where Wikipedia is. `{language}` stands for the language of the search."""
-    provider_seconds: float = Field(30, gt=0, le=300)
-    """Time that one provider has to answer."""
-    total_seconds: float = Field(90, gt=0, le=900)
-    """Time for one search, with all its fallbacks."""
-    rest_seconds: float = Field(60, ge=0, le=3600)
-    """Time for which a provider that is down is left alone."""
-
-    @field_validator("providers")
-    @classmethod
-    def _each_once(cls, providers: tuple[ProviderName, ...]) -> tuple[ProviderName, ...]:
-        return tuple(dict.fromkeys(providers))
 
 
 class AcquisitionSettings(Section):
@@ -162,5 +138,25 @@ class AcquisitionSettings(Section):
     """Requests that may wait for their turn at one site."""
     origin_wait_seconds: float = Field(30, gt=0, le=600)
     """The longest wait for a turn at a site, its `Retry-After` and `Crawl-delay` included."""
+    cache_hours: float = Field(24, ge=0, le=24 * 365)
+    """How long a page is reused before its site is asked whether it has changed."""
+    cache_megabytes: float = Field(200, ge=0, le=100_000)
+    """The size of the cache, compressed. The pages checked longest ago leave first. 0 switches it off."""
+    mode: Literal["local_only", "local_first_with_remote_fallback"] = "local_only"
+    """Whether the hosted `readers` may be given a public page that could not be read here."""
+    readers: Many[str] = ()
+    """Hosted readers, in the order in which they are tried: `firecrawl`, `jina`, or an MCP server's name."""
     browser: bool = True
-    """Reserved for reading pages in Chromium. It has no effect yet."""
+    """Read pages that need scripts in Chromium, when it is installed."""
+    browser_path: str | None = None
+    """Chromium's program. When unset, it is looked for on `PATH`."""
+    browser_isolation: Literal["best_effort", "strict", "proxy_only"] = "best_effort"
+    """`strict` starts no browser without a network namespace, a cgroup and its sandbox. `proxy_only` tries for neither of the first two."""  # noqa: E501
+    browser_megabytes: int = Field(2048, ge=256, le=65_536)
+    """The memory of all the browser's processes together, in MiB."""
+    proxy: Annotated[str, AfterValidator(_proxy)] | None = None
+    """An HTTP proxy for pages, as `http://user:password@host:port`. `{session}` in it names the exit."""
+    proxy_exits: Literal["sticky", "rotating"] = "sticky"
+    """Whether `{session}` stays the same for each site, or is new for each request."""
+    proxy_test_url: WebAddress = "https://example.com/"
+    """The page that `doctor --live` asks for through the proxy."""

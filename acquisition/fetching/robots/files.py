@@ -68,7 +68,7 @@ class RobotsFiles:
 
     def _from_failure(self, failure: RequestFailed) -> RobotsFile:
         expires_at = self.clock.now() + FAILURE_KEPT
-        if failure.code == "tls_failure":  # it is the page's own trouble as well, and has its own mend
+        if failure.code in ("tls_failure", "proxy_routing_error"):  # the page's own trouble as well
             return RobotsFile(expires_at, refusal_code=failure.code, refusal=failure.phrase)
         why = sentences(say("fetch.robots_unavailable"), failure.phrase)
         return RobotsFile(expires_at, refusal_code="robots_unavailable", refusal=why)

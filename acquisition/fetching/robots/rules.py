@@ -25,3 +25,7 @@ class Rules:
     @property
     def delay(self) -> float:
         return min(self._parsed.crawl_delay(_US) or 0, LONGEST_DELAY_SECONDS)
+
+    @property
+    def sitemaps(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self._parsed.sitemaps))

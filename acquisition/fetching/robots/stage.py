@@ -38,6 +38,9 @@ class ObeyRobots:
             raise RequestFailed(why, code="robots_disallowed")
         return await send(replace(hop, delay=max(hop.delay, known.rules.delay)))
 
+    async def sitemaps_of(self, hop: Hop) -> tuple[str, ...]:
+        return (await self._known_of(hop)).rules.sitemaps
+
     async def aclose(self) -> None:
         for task in self._loading.values():
             task.cancel()

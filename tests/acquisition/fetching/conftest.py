@@ -34,7 +34,7 @@ async def start(db, clock, site):
     async with AsyncExitStack() as stack:
 
         def start(*, resolver=every_name_is_loopback, database=db, **settings):
-            settings = AcquisitionSettings(**{"private_hosts": "127.0.0.1"} | settings)
+            settings = AcquisitionSettings(**{"private_hosts": "127.0.0.1", "cache_megabytes": 0} | settings)
             fetcher = Fetcher(settings, database, clock, AsReceived(), resolver)
             stack.push_async_exit(aclosing(fetcher))
             return fetcher
