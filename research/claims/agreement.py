@@ -1,0 +1,133 @@
+"""The first layer of the check. It needs no model, and no model can overrule it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import regex
+
+from config.phrases import Phrase, say
+from research.claims.dates import stray_date, take_dates
+from research.claims.mentions import Mentions
+from research.claims.names import names
+from research.claims.numerals import Figure, figures
+from research.claims.polarity import negation, reversed_comparison
+from research.claims.quantities import stray_figure
+from research.claims.vocabulary import fold
+from research.claims.wording import LINK, Text, Wording, tidy
+
+Code = Literal[
+    "link_absent",
+    "quotation_absent",
+    "date_differs",
+    "number_differs",
+    "name_absent",
+    "negated",
+    "comparison_reversed",
+]
+
+_QUOTATION = regex.compile(
+    r"""["“„]([^"“”„]+)["”“]|«([^«»]+)»|「([^「」]+)」|(?<!\w)'(\w[^']+ [^']+)'(?!\w)"""
+)
+_OMISSION = regex.compile(r"\.\.\.|\[[^\]]*\]")
+_HOST = regex.compile(
+    r"(?i)(?<![\w.])(?:[\w.+-]{1,64}@)?(?:[a-z\d-]{1,63}\.){1,5}(?:com|org|net|edu|gov|io|dev|info)\b(?:/[^\s)\]]*)?"
+)
+_NAME_BEFORE = regex.compile(r"(?r)\b\p{Lu}(?:\p{L}{3,} |\p{Lu}+ |\p{L}*-?)$")
+_LINK_DRESSING = regex.compile(r"^(?:https?://)?(?:www\.)?(?:doi\.org/|doi:\s?)?|[/.,;:!?)'،。]+$")
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    code: Code
+    words: str
+    """Where the fault lies. A link is given as it was written, so show it as code."""
+
+    @property
+    def phrase(self) -> Phrase:
+        return say(f"claims.{self.code}", words=self.words)
+
+
+def disagreement(
+    claim: str, passages: Sequence[str], *, context: Sequence[str] = (), calculated: Sequence[str] = ()
+) -> Disagreement | None:
+    """The first thing in the claim that its passages do not bear out.
+
+    `context`, such as the sources' titles and addresses, may supply names and links, and never a figure.
+    `calculated` holds the results that `calculate` gave.
+    """
+    wording = Wording(claim, passages)
+    return next(_stray_facts(wording, context, calculated), None) or next(_reversals(wording), None)
+
+
+def unknown_facts(text: str, allowed: Sequence[str]) -> Disagreement | None:
+    """For a title, heading or limitation: the first number, name or link that `allowed` does not hold."""
+    return next(_stray_facts(Wording(text, allowed), (), (), is_heading=True), None)
+
+
+def _stray_facts(
+    wording: Wording, context: Sequence[str], calculated: Sequence[str], *, is_heading: bool = False
+) -> Iterator[Disagreement]:
+    source = wording.source
+    setting = Text("\n".join([source.text, *map(tidy, context)]), source.language)
+    known_links = {_bare(link) for pattern in (LINK, _HOST) for link in pattern.findall(setting.text)}
+    unlinked = LINK.sub(" ; ", wording.claim.text)
+    for link in (*LINK.findall(wording.claim.text), *_HOST.findall(unlinked)):
+        if not any(
+            _bare(link) in (known, known.partition("/")[0], known.partition("#")[0]) for known in known_links
+        ):
+            yield Disagreement("link_absent", link.rstrip(".,;:!?)"))
+    claim = Text(_HOST.sub(" ; ", unlinked), wording.claim.language)
+    if not wording.is_translated:
+        yield from _stray_quotations(claim.text, setting.text)
+    yield from _stray_numbers(claim, source, "\n".join(context), calculated)
+    mentions = Mentions(setting, claim.language)
+    for name in names(take_dates(claim)[1], is_heading=is_heading):
+        if absent := mentions.absent_part(name):
+            yield Disagreement("name_absent", absent)
+
+
+def _bare(link: str) -> str:
+    return _LINK_DRESSING.sub("", link.lower())
+
+
+def _stray_quotations(claim: str, source: str) -> Iterator[Disagreement]:
+    for match in _QUOTATION.finditer(claim):
+        quoted = "".join(match.groups(""))
+        if not all(_letters(part) in _letters(source) for part in _OMISSION.split(quoted)):
+            yield Disagreement("quotation_absent", quoted)
+
+
+def _letters(text: str) -> str:
+    return regex.sub(r"[\W_]+", "", fold(text))
+
+
+def _stray_numbers(
+    claim: Text, source: Text, context: str, calculated: Sequence[str]
+) -> Iterator[Disagreement]:
+    claimed_dates, undated = take_dates(claim)
+    dates, rest = take_dates(source)
+    years = {day.year for date in dates for day in date.readings if day.year}
+    given = figures(rest)
+    years |= {int(each.text) for each in given if each.is_year}
+    if date := stray_date(claimed_dates, dates, years):
+        yield Disagreement("date_differs", date.text)
+    given += figures(Text(" ; ".join([*map(str, sorted(years)), *calculated]), "en"))
+    claimed = [each for each in figures(undated) if not _is_in_a_title(each, undated.text, context)]
+    if figure := stray_figure(claimed, given, claim):
+        yield Disagreement("date_differs" if figure.is_year else "number_differs", figure.text)
+
+
+def _is_in_a_title(figure: Figure, claim: str, context: str) -> bool:
+    """It is part of a name that the context supplies, such as Apollo 11."""
+    name = _NAME_BEFORE.search(claim, endpos=figure.start)
+    return bool(name and regex.search(rf"\b{regex.escape(name[0] + figure.text)}(?![.,]?\d)", context))
+
+
+def _reversals(wording: Wording) -> Iterator[Disagreement]:
+    if wording.is_translated:
+        return
+    if words := negation(wording):
+        yield Disagreement("negated", words)
+    if words := reversed_comparison(wording):
+        yield Disagreement("comparison_reversed", words)

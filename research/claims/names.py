@@ -1,0 +1,99 @@
+"""Finds the names in a claim, by their capitals."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import regex
+
+from research.claims.vocabulary import fold, units, vocabulary
+from research.claims.wording import Text
+from research.text.languages import language
+from research.text.sentences import split_sentences
+
+WORD = regex.compile(r"(?:\p{Lu}\.){2,}|[\p{Latin}\p{Mn}]+|[^\W\d_\p{Latin}]+")
+
+_WITHIN_A_NAME = regex.compile(r"[ -]|(?<=\b\p{Lu})\. |(?<=\b[OD])'")
+_OPENS = regex.compile(r"""(?:^[\W\d]*|[:|•]\W*|["“„«(]|\s')$""")
+_ACTS_ALONE = regex.compile(r"'s\b|,? (?:\p{Lu}|\()|,| (?!of\b|(?:are|were|have|do)\b)\w+")
+_DESCRIBES = regex.compile(
+    r" (?!(?:is|was|has|does|as|its|his)\b)\p{Ll}+s (?:are|were|have|do|can|may|\w+ed)\b"
+)
+_GERMAN_DETERMINER = regex.compile(
+    r"(?i)(?:\b(?:d[eia][ermns]|k?ein|[aiv]o?m|zu[mr]|beim|ins|pro)|\d|\b\p{Ll}{3,}e[mnrs]?) $"
+)
+_GERMAN_VERB = regex.compile(r"\b(?:wurden?|\w+[^s]te|gegen|neben|zwischen|unter|oder|über) $")
+
+
+@dataclass(frozen=True)
+class Name:
+    text: str
+    words: tuple[str, ...]
+
+
+def names(claim: Text, *, is_heading: bool = False) -> Iterator[Name]:
+    for line in claim.text.splitlines():
+        for sentence in split_sentences(line):
+            in_title_case = is_heading and _is_in_title_case(sentence, claim.language)
+            for run in _runs(sentence):
+                if kept := _named_part(run, claim.language, in_title_case):
+                    text = sentence[kept[0].start() : kept[-1].end()]
+                    yield Name(text, tuple(word[0].replace(".", "") for word in kept))
+
+
+def is_ordinary(word: str, code: str) -> bool:
+    known, plain = vocabulary(code), fold(word)
+    tables = (known.ordinary, known.cardinals, known.ordinals, known.amounts, known.scales, units())
+    is_little = word.lower() in language(code).stop_words and not (word.isupper() and len(word) > 1)
+    return len(word) == 1 or is_little or any(plain in table for table in tables)
+
+
+def _runs(sentence: str) -> Iterator[list[regex.Match[str]]]:
+    run: list[regex.Match[str]] = []
+    for word in WORD.finditer(sentence):
+        has_capital = any(map(str.isupper, word[0]))
+        if run and not (has_capital and _WITHIN_A_NAME.fullmatch(sentence, run[-1].end(), word.start())):
+            yield run
+            run = []
+        if has_capital:
+            run.append(word)
+    if run:
+        yield run
+
+
+def _named_part(run: list[regex.Match[str]], code: str, in_title_case: bool) -> list[regex.Match[str]]:
+    if in_title_case:
+        return [word for word in run if not (word[0].istitle() and _looks_common(word[0], code))]
+    first = run[0]
+    if not first[0].istitle() or "." in first[0]:
+        return run
+    before = first.string[: first.start()]
+    if code == "de" and _is_german_noun(run, before):
+        return run[1:]
+    return run[1:] if _OPENS.search(before) and not _opens_with_a_name(run, code) else run
+
+
+def _opens_with_a_name(run: list[regex.Match[str]], code: str) -> bool:
+    """Any word has a capital there, so the rest of the sentence must tell."""
+    first = run[0]
+    if first[0].lower() in language(code).stop_words:
+        return False
+    if len(run) > 1:
+        return not regex.search("(?:ing|ed|ly)$", first[0]) or is_ordinary(first[0], code)
+    if code not in ("en", "de") or _looks_common(first[0], code):
+        return False
+    rest = first.string[first.end() :]
+    return not rest.strip(".") or bool(_ACTS_ALONE.match(rest) and not _DESCRIBES.match(rest))
+
+
+def _looks_common(word: str, code: str) -> bool:
+    return is_ordinary(word, code) or bool(vocabulary(code).ending.search(fold(word)))
+
+
+def _is_german_noun(run: list[regex.Match[str]], before: str) -> bool:
+    is_determined = _GERMAN_DETERMINER.search(before) and not _GERMAN_VERB.search(before)
+    return bool(is_determined) or (len(run) == 1 and _looks_common(run[0][0], "de"))
+
+
+def _is_in_title_case(sentence: str, code: str) -> bool:
+    long_words = [word for word in WORD.findall(sentence) if word.lower() not in language(code).stop_words]
+    return len(long_words) > 1 and all(word[0].isupper() for word in long_words)
