@@ -33,6 +33,8 @@ class Claim(Part):
     """A table's cells, header first."""
     continues: bool = False
     """It goes on from the claim before, in the same paragraph."""
+    listed: bool = False
+    """It is an item of the list that an earlier claim announces."""
 
     @property
     def source_numbers(self) -> tuple[int, ...]:

@@ -79,7 +79,7 @@ def _readings(match: regex.Match[str], months: Mapping[str, int]) -> tuple[Day, 
 @cache
 def _pattern(code: str) -> Pattern:
     names = "|".join(map(regex.escape, sorted(_month_names(code), key=len, reverse=True)))
-    month = rf"(?<!\p{{L}})(?P<name>{names})(?!\p{{L}})"
+    month = rf"(?:(?<!\p{{L}})|(?-i:(?<=\p{{Ll}})(?=\p{{Lu}})))(?P<name>{names})(?!\p{{L}})"
     year = rf"(?:\.?\s?,?\s(?:of |de |عام |سنة |من عام )?{_YEAR})?"
     in_words = (rf"{_DAYS}[ -](?:of |de |من )?{month}{year}", rf"{month}(?:\.? (?:the )?{_DAYS})?{year}")
     return regex.compile("|".join((*_IN_DIGITS, *in_words)), regex.IGNORECASE)

@@ -1,6 +1,7 @@
 """Whether a text mentions a name: as it stands, inflected, abbreviated, translated or in another script."""
 
 from functools import cached_property
+from itertools import pairwise
 from os.path import commonprefix
 
 import regex
@@ -11,7 +12,9 @@ from research.claims.sounds import can_be_sounded, skeletons, sounds_among
 from research.claims.vocabulary import fold
 from research.claims.wording import Text, is_latin
 
-_ENDINGS = regex.compile(r"|e?s|[aeoy]|i?ans?|n|ese|ish|i|ic|en|er|ern|ien|isch\w{0,2}|\p{Cyrillic}{1,3}")
+_ENDINGS = regex.compile(
+    r"|e?s|[aeoy]|i?ans?|n|s[mt]s?|is[mt]s?|ese|ish|i|ic|en|er|ern|ien|isch\w{0,2}|\p{Cyrillic}{1,3}"
+)
 _SHORTEST_STEM = 4
 _LINKING = frozenset({"of", "and", "for", "the", "on", "in", "de", "für", "und"})
 
@@ -25,8 +28,11 @@ class Mentions:
 
     def absent_part(self, name: Name) -> str | None:
         missing = [word for word in name.words if not self._has(word)]
-        if not missing or self._is_abbreviated(name) or self._has_other_name(name.text):
+        if not missing or self._is_shortened(name) or self._has_other_name(name.text):
             return None
+        for first, second in pairwise(name.words):
+            if self._is_shortened(Name("", (first, second))) or self._has_other_name(f"{first} {second}"):
+                missing = [word for word in missing if word not in (first, second)]
         distinctive = [word for word in name.words if not is_ordinary(word, self._ours)]
         missing = [word for word in missing if word in distinctive and not self._has_other_name(word)]
         if missing and self._source.language != self._ours and self._may_be_translated(name, missing):
@@ -44,9 +50,9 @@ class Mentions:
         is_joined = len(plain) > 5 and regex.search(rf" {' ?'.join(plain)} ", self._running)
         return bool(is_joined) or (self._ours == "de" and len(plain) > 4 and plain in self._running)
 
-    def _is_abbreviated(self, name: Name) -> bool:
+    def _is_shortened(self, name: Name) -> bool:
         initials = "".join(word[0] for word in name.words)
-        return len(initials) > 1 and initials in self._written
+        return len(initials) > 1 and (initials in self._written or fold("".join(name.words)) in self._words)
 
     def _has_other_name(self, name: str) -> bool:
         others = other_names(name.replace(".", ""), self._ours, self._source.language)

@@ -14,9 +14,10 @@ WORD = regex.compile(r"(?:\p{Lu}\.){2,}|[\p{Latin}\p{Mn}]+|[^\W\d_\p{Latin}]+")
 
 _WITHIN_A_NAME = regex.compile(r"[ -]|(?<=\b\p{Lu})\. |(?<=\b[OD])'")
 _OPENS = regex.compile(r"""(?:^[\W\d]*|[:|•]\W*|["“„«(]|\s')$""")
-_ACTS_ALONE = regex.compile(r"'s\b|,? (?:\p{Lu}|\()|,| (?!of\b|(?:are|were|have|do)\b)\w+")
+_PLURAL = regex.compile(r"[^aiuos]s$")
+_SINGULAR_VERB = regex.compile(r"$|[.,]|'s\b| (?:is|was|has|does|\(|\p{Ll}+[^s]s\b)")
 _DESCRIBES = regex.compile(
-    r" (?!(?:is|was|has|does|as|its|his)\b)\p{Ll}+s (?:are|were|have|do|can|may|\w+ed)\b"
+    r""" (?:of|are|were|have|the|an?)\b|-\p{Ll}| (?!and|also|who|that|which|\w+ly)\p{Ll}+ (?:is|are|was|were|have|can|may)\b"""
 )
 _GERMAN_DETERMINER = regex.compile(
     r"(?i)(?:\b(?:d[eia][ermns]|k?ein|[aiv]o?m|zu[mr]|beim|ins|pro)|\d|\b\p{Ll}{3,}e[mnrs]?) $"
@@ -82,7 +83,9 @@ def _opens_with_a_name(run: list[regex.Match[str]], code: str) -> bool:
     if code not in ("en", "de") or _looks_common(first[0], code):
         return False
     rest = first.string[first.end() :]
-    return not rest.strip(".") or bool(_ACTS_ALONE.match(rest) and not _DESCRIBES.match(rest))
+    if _PLURAL.search(first[0]) and not _SINGULAR_VERB.match(rest):
+        return False
+    return not _DESCRIBES.match(rest)
 
 
 def _looks_common(word: str, code: str) -> bool:

@@ -193,7 +193,7 @@ def _ranges_completed(found: Sequence[Figure], text: str) -> Iterator[Figure]:
             and before.is_year
             and regex.fullmatch(r"[-–—/]\d\d", text, pos=before.end, endpos=figure.end)
         ):
-            figure = replace(figure, values=(Decimal(before.text[:2] + figure.text), *figure.values))
+            figure = replace(figure, values=(Decimal(before.text[:2] + figure.text),))
         elif after and after.values and _RANGE.fullmatch(text, figure.end, after.start):
             written = regex.match(r"[\d.]+(?=\s?\p{L})", after.text)
             if written and written[0].count(".") <= 1 and Decimal(written[0]):

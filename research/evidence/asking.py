@@ -15,6 +15,7 @@ _NAME = regex.compile(
 _SEARCH_WORD = regex.compile(r"\w(?:[\w.:/'’-]*\w)?[+#]*")
 _FEWEST_WORDS_IN_A_PART = 2
 _MOST_KEYWORDS = 16
+_READ_AS_ONE = 200
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Ask:
     """Terms that no synonym or paraphrase can replace."""
     background: tuple[str, ...]
     refers_back: bool
+    about_now: bool
 
 
 def read(question: Question, tokeniser: Tokeniser) -> Ask:
@@ -48,11 +50,13 @@ def read(question: Question, tokeniser: Tokeniser) -> Ask:
         names=frozenset(tokeniser.terms(" ".join(_names_asked(question.text, language)))) & set(terms),
         background=tuple(dict.fromkeys(background)),
         refers_back=refers_back(question, tokeniser),
+        about_now=bool(language.about_now.search(question.text)),
     )
 
 
 def kind_of(text: str, language: Language) -> str | None:
-    return next((kind for kind, pattern in language.asks.items() if pattern.search(text)), None)
+    asked = next(filter(is_question, split_sentences(text)), text)
+    return next((kind for kind, pattern in language.asks.items() if pattern.search(asked)), None)
 
 
 def refers_back(question: Question, tokeniser: Tokeniser) -> bool:
@@ -63,7 +67,9 @@ def refers_back(question: Question, tokeniser: Tokeniser) -> bool:
 def parts(question: Question, language: Language) -> list[Question]:
     """Each thing that is asked. Statements around the questions, and earlier parts, are its background."""
     sentences = split_sentences(question.text)
-    asked = [each for each in sentences if is_question(each)] or [question.text]
+    asked = [each for each in sentences if is_question(each)]
+    if not asked or (len(asked) == 1 and len(question.text) <= _READ_AS_ONE):
+        asked = [question.text]
     told = [each for each in sentences if not any(each in one for one in asked)]
     background = " ".join([question.background, *told]).strip()
     found = []
@@ -83,12 +89,12 @@ def sides(question: Question, tokeniser: Tokeniser) -> list[Question]:
         return []
     things = [" ".join(keywords(piece, tokeniser)) for piece in language.sides.split(question.text)]
     things = [thing for thing in things if thing]
-    return [Question(thing) for thing in things] if len(things) > 1 else []
+    return [Question(thing, question.text) for thing in things] if len(things) > 1 else []
 
 
 def keywords(text: str, tokeniser: Tokeniser) -> list[str]:
     """The words that carry the topic, as they were typed."""
-    typed = _SEARCH_WORD.findall(tokeniser.language.framing.sub(" ", text))
+    typed = _SEARCH_WORD.findall(tokeniser.language.topic_of(text))
     return list(dict.fromkeys(word for word in typed if tokeniser.terms(word)))[:_MOST_KEYWORDS]
 
 
@@ -103,4 +109,4 @@ def _names_asked(text: str, language: Language) -> list[str]:
 
 
 def _topic(text: str, tokeniser: Tokeniser) -> list[str]:
-    return tokeniser.terms(tokeniser.language.framing.sub(" ", text))
+    return tokeniser.terms(tokeniser.language.topic_of(text).replace("-", " "))

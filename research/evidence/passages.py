@@ -12,6 +12,7 @@ from research.text.sentences import introduces, is_question, is_statement, sente
 from research.text.tokens import Tokeniser
 
 _NUMBERING = regex.compile(r"^(?:\(\d+\)|\d+(?:\.\d+)*\.|\d+(?:\.\d+)+)\s+|\s*[¶#§]$")
+_AFTER_THE_SUBJECT = regex.compile(r" \(|, | [-–—|·] ")
 _LONGEST_LABEL = 90
 _LONGEST_ASKED_LABEL = 200
 
@@ -30,6 +31,11 @@ class Page:
         return frozenset(self.tokeniser.terms(self.document.title))
 
     @cached_property
+    def subject(self) -> frozenset[str]:
+        """The title without the site's name or a remark in brackets."""
+        return frozenset(self.tokeniser.terms(_AFTER_THE_SUBJECT.split(self.document.title)[0]))
+
+    @cached_property
     def paragraphs(self) -> list["Paragraph"]:
         blocks = self.document.blocks
         starts = accumulate((len(block.text) + len(BLOCK_SEPARATOR) for block in blocks), initial=0)
@@ -40,7 +46,7 @@ class Page:
             if block.kind == "heading":
                 heading, label, anchor, depth = _NUMBERING.sub("", block.text), "", block.anchor, 0
                 continue
-            is_label = _is_label(block, blocks[number + 1 : number + 2])
+            is_label = _is_label(block, blocks[number + 1 : number + 2]) and not _ends_a_list(blocks, number)
             if is_label:
                 label, depth = _NUMBERING.sub("", block.text), -1
             terms = self.tokeniser.terms(block.text)
@@ -136,3 +142,10 @@ def _is_label(block: Block, following: tuple[Block, ...]) -> bool:
     explained = following[0].text
     is_explained = is_statement(explained) or introduces(explained)
     return is_explained and block.text[:1].isalnum() and not block.text.endswith((",", ";"))
+
+
+def _ends_a_list(blocks: tuple[Block, ...], number: int) -> bool:
+    before = blocks[max(number - 1, 0)]
+    return blocks[number].kind == "item" and (
+        introduces(before.text) or (before.kind == "item" and not is_statement(before.text))
+    )

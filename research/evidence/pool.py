@@ -6,18 +6,17 @@ from functools import cached_property
 from research.evidence import asking
 from research.evidence.asking import Question
 from research.evidence.passages import Page, Paragraph, Passage
-from research.evidence.weighing import PARAGRAPH_RANK, Credits, Match, Scales, best_of, readability
+from research.evidence.weighing import PARAGRAPH_RANK, Match, Scales, best_of, readability
 from research.offload import politely
 from research.text.index import Index
 from research.text.tokens import Tokeniser
 
-ENOUGH_COVERAGE = 0.45
-
 _PARAGRAPHS_WEIGHED = 150
 _LONGEST_PASSAGE = 1500
-_FIRST_HOPS = 3
+_FIRST_HOPS = 4
+_OPENING_PARAGRAPHS = 2
 _BY_FIRST_HOP = 0.8  # what a word is worth when only the passage that led here holds it
-_SOURCE_ORDER = 0.08
+_SOURCE_ORDER = 0.15
 
 
 class Pool:
@@ -55,8 +54,7 @@ class Pool:
             if match.answers
             and (
                 match.passage.text not in unless
-                or (asked
-                and asked <= scales.found_in(match.passage.terms).keys())
+                or (asked and asked <= scales.found_in(match.passage.terms).keys())
             )
         ]
 
@@ -111,23 +109,23 @@ class Pool:
             )
         coverage = scales.share(credits)
         score = coverage + PARAGRAPH_RANK * rank + scales.merit(passage) + self._standing[passage.page]
-        answers = _answers(passage, scales, credits)
-        return Match(passage, score * readability(passage), coverage, answers, via)
+        score *= readability(passage) * scales.fitness(passage)
+        answers = scales.is_answered_by(credits, passage.paragraph)
+        return Match(passage, score, coverage, scales.held(credits), answers, via)
 
     def _second_hops(
         self, direct: list[Match], scales: Scales, relevance: dict[Paragraph, float]
     ) -> Iterator[Match]:
-        """Passages that hold the rest of the question, on a page about something that a best match names."""
-        for first in direct[:_FIRST_HOPS]:
-            known = scales.credits(first.passage)
+        """The opening of each page that is about something that a best match names, and the question does not."""
+        for first in (match.passage for match in direct[:_FIRST_HOPS]):
+            named = frozenset(self.tokeniser.terms(" ".join(asking.names_in(first.text))))
             for page in self.pages:
-                if not _leads_to(first.passage, page, scales):
+                is_new = not (page.subject <= first.page.title_terms or page.subject <= scales.weights.keys())
+                if not (is_new and page.subject <= named):
                     continue
-                for paragraph in page.paragraphs[:3]:
-                    rank = (relevance.get(paragraph, 0) + relevance[first.passage.paragraph]) / 2
-                    for passage in quotable(paragraph):
-                        if scales.found_in(passage.terms).keys() - known.keys() or passage.position == 0:
-                            yield self._weigh(passage, scales, rank, first.passage)
+                for paragraph in page.paragraphs[:_OPENING_PARAGRAPHS]:
+                    rank = (relevance.get(paragraph, 0) + relevance[first.paragraph]) / 2
+                    yield from (self._weigh(each, scales, rank, first) for each in quotable(paragraph))
 
 
 def index_of(paragraphs: Sequence[Paragraph]) -> Index:
@@ -138,18 +136,6 @@ def index_of(paragraphs: Sequence[Paragraph]) -> Index:
 
 def quotable(paragraph: Paragraph) -> list[Passage]:
     return [each for each in paragraph.passages if len(each.text) <= _LONGEST_PASSAGE and readability(each)]
-
-
-def _answers(passage: Passage, scales: Scales, credits: Credits) -> bool:
-    return scales.share(credits) >= ENOUGH_COVERAGE
-
-
-def _leads_to(passage: Passage, page: Page, scales: Scales) -> bool:
-    subject = page.tokeniser.terms(page.document.title.partition(" (")[0])
-    if page is passage.page or not subject or scales.weights.keys() >= set(subject):
-        return False
-    named = page.tokeniser.terms(" ".join(asking.names_in(passage.text)))
-    return set(subject) <= set(named) and not passage.page.title_terms.issuperset(subject)
 
 
 def _best_first(matches: list[Match]) -> list[Match]:

@@ -14,14 +14,18 @@ from research.text.tokens import Tokeniser, is_unspaced
 
 # What a word of the question is worth, by where it stands. In the passage itself it is worth 1.
 IN_HEADING, IN_SENTENCE_BEFORE, IN_TITLE, IN_PARAGRAPH, NEARBY = 0.75, 0.6, 0.6, 0.45, 0.2
-AS_ANOTHER_WORD = 0.7
+IN_WHAT_IT_ANNOUNCES, AS_ANOTHER_WORD = 0.8, 0.7
 
 # What adds to a passage's score, beside the share of the question that it covers.
-PARAGRAPH_RANK, PHRASING, SHAPE, TOPIC, OPENING = 0.3, 0.15, 0.18, 0.2, 0.05
+PARAGRAPH_RANK, PHRASING, SHAPE, TOPIC, OPENING = 0.25, 0.22, 0.2, 0.45, 0.05
 
-_BACKGROUND_SHARE = {True: 0.8, False: 0.15}  # of the question's own weight, by whether it refers back
+# The share of a question that an answer must hold, and what counts for and against it.
+ENOUGH, _AT_HAND, _UNKNOWN_NAME = 0.39, 0.75, 0.15
+
+_UNFIT, _CONVINCING = 0.85, 0.72
+_BACKGROUND_SHARE = {True: 1.1, False: 0.15}  # of the question's own weight, by whether it refers back
 _ODD_BIGRAM = 0.3  # an unknown pair of characters most often straddles two words
-_LONG_SENTENCE, _SHORT_SENTENCE = 400, 3
+_LONG_SENTENCE, _SHORT_SENTENCE = 400, 2
 _YEAR = regex.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)|\d(?:th|st|nd|rd)\b|世纪|القرن|Jahrhundert")
 _DEFINES = regex.compile(
     r"^(?P<subject>.{1,80}?) (?:is|are|was|means|refers to|\w{3,}s) (?:an?|the|to|\w+ed)\b"
@@ -37,9 +41,15 @@ class Match:
     """For ordering the matches of one question."""
     coverage: float
     """The share of the question that the passage and its surroundings hold, from 0 to 1."""
+    held: frozenset[str]
+    """The question's weightier terms that are in it or close by."""
     answers: bool
     via: Passage | None = None
     """The first hop: the passage that names what this one is about."""
+
+    def strays_from(self, best: "Match") -> bool:
+        """It drops something that a convincing answer holds, as when it is about rows and not columns."""
+        return best.coverage >= _CONVINCING and not self.held >= best.held
 
 
 class Scales:
@@ -54,6 +64,8 @@ class Scales:
             term: index.relatives(term).union(*(group for group in groups if term in group))
             for term in self.weights
         }
+        self._has_unknown_name = any(not (name in index or self._stand_ins[name]) for name in ask.names)
+        self._wants_a_figure = ask.kind in ("quantity", "time")
         self._surroundings: dict[Paragraph, Credits] = {}
 
     @property
@@ -71,11 +83,19 @@ class Scales:
     def share(self, credits: Credits) -> float:
         return sum(self.weights[term] * credit for term, credit in credits.items())
 
+    def held(self, credits: Credits) -> frozenset[str]:
+        light = 0.5 / max(len(self.weights), 1)
+        return frozenset(
+            term for term, credit in credits.items() if credit > NEARBY and self.weights[term] > light
+        )
+
     def credits(self, passage: Passage) -> Credits:
         paragraph = passage.paragraph
         before = paragraph.passages[0] if paragraph.block.kind == "table" else passage.neighbour(-1)
+        announced = paragraph.neighbour(1) if introduces(passage.text) else None
         return best_of(
             self.found_in(passage.terms),
+            self.found_in(announced.terms if announced else (), IN_WHAT_IT_ANNOUNCES),
             self.found_in(before.terms if before else (), IN_SENTENCE_BEFORE),
             self.around(paragraph),
         )
@@ -84,14 +104,34 @@ class Scales:
         """What speaks for a passage beside the question's words being in it."""
         paragraph, pairs = passage.paragraph, self.ask.pairs
         phrasing = len(pairs.intersection([*pairwise(passage.terms), *pairwise(paragraph.heading_terms)]))
-        topic = max(self.is_about(paragraph.heading_terms), self.is_about(passage.page.title_terms) / 2)
+        topic = self.topic(paragraph)
         opens = paragraph.depth == 0 and passage.position == 0
         return (
             PHRASING * phrasing / max(len(pairs), 1)
-            + SHAPE * self.has_the_shape(passage)
+            + SHAPE * self.has_the_shape(passage) * (2 if self.ask.kind == "list" else 1)
             + TOPIC * topic
-            + OPENING * opens * (1 + 3 * topic * (self.ask.kind == "definition"))
+            + OPENING * opens * (1 + 6 * topic * (self.ask.kind in ("definition", "reason")))
         )
+
+    def fitness(self, passage: Passage) -> float:
+        """A factor, below 1 for a passage that lacks the figure that is wanted, or tells of the past."""
+        lacks_a_figure = self._wants_a_figure and not self.has_the_shape(passage)
+        is_dated = self.ask.about_now and bool(self._tokeniser.language.about_then.search(passage.text))
+        return _UNFIT ** (lacks_a_figure + is_dated)
+
+    def is_answered_by(self, credits: Credits, paragraph: Paragraph) -> bool:
+        """Enough of the question is there, and of a follow-up, enough of what is newly asked."""
+        credits = best_of(credits, self.found_in([*paragraph.terms, *paragraph.page.title_terms], _AT_HAND))
+        doubt = _UNKNOWN_NAME * self._has_unknown_name
+        own = sum(self.weights[term] for term in self.ask.terms)
+        own_found = self.share({term: credits.get(term, 0) for term in self.ask.terms})
+        return self.share(credits) - doubt >= ENOUGH and own_found >= ENOUGH * own
+
+    def topic(self, paragraph: Paragraph) -> float:
+        """How nearly the paragraph's heading, or else its page's title, is the question."""
+        title = paragraph.page.title_terms
+        heading = self.is_about(paragraph.heading_terms, self.found_in(title))
+        return max(heading, (0.5 if self._wants_a_figure else 0.75) * self.is_about(title)) ** 2
 
     def has_the_shape(self, passage: Passage) -> bool:
         """It looks like an answer of the kind that is wanted: a number, a date, a name, a reason."""
@@ -104,20 +144,24 @@ class Scales:
             case "definition":
                 subject = self._tokeniser.terms(found["subject"]) if (found := _DEFINES.match(text)) else []
                 return self.is_about(subject) > 0.5
+            case "yes_or_no":
+                return self.is_about(passage.terms) > 0.6
             case kind:
                 pattern = self._tokeniser.language.answers.get(kind or "")
                 return bool(pattern and pattern.search(text))
 
-    def is_about(self, terms: Collection[str]) -> float:
+    def is_about(self, terms: Collection[str], understood: Credits | None = None) -> float:
         """High when these few words are the question's, and the question is these words."""
         found = self.found_in(terms)
-        return self.share(found) * min(1, len(found) / max(len(set(terms)), 1)) ** 0.5
+        return (
+            self.share(best_of(found, understood or {})) * min(1, len(found) / max(len(set(terms)), 1)) ** 0.5
+        )
 
     def around(self, paragraph: Paragraph) -> Credits:
         if paragraph not in self._surroundings:
             neighbours = filter(None, map(paragraph.neighbour, (-1, 1)))
             self._surroundings[paragraph] = best_of(
-                self.found_in(paragraph.heading_terms, IN_HEADING if paragraph.depth < 6 else IN_PARAGRAPH),
+                self.found_in(paragraph.heading_terms, IN_HEADING),
                 self.found_in(paragraph.page.title_terms, IN_TITLE),
                 self.found_in(paragraph.terms, IN_PARAGRAPH if paragraph.is_prose else NEARBY),
                 *(self.found_in(each.terms, NEARBY) for each in neighbours),
@@ -146,7 +190,16 @@ def readability(passage: Passage) -> float:
         return 0.6
     if passage.page.tokeniser.language.points_away.search(text) and not introduces(text):
         return 0.75
+    if leans_back(passage):
+        return 0.95
     return 0.9 if len(text) > _LONG_SENTENCE or len(passage.terms) < _SHORT_SENTENCE else 1
+
+
+def leans_back(passage: Passage) -> bool:
+    """It cannot be read without the sentence before."""
+    language = passage.page.tokeniser.language
+    text = passage.text if passage.position else language.turns.sub("", passage.text)
+    return passage.paragraph.is_prose and bool(language.leans_back.search(text))
 
 
 def is_whole(passage: Passage) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from config.phrases import Phrase, say
+from config.phrases import Phrase, Piece, say, verbatim
 from research.exports import wording
 from research.exports.links import link_to
 from research.report import Claim, Evidence, Reference, Report, paragraphs
@@ -11,9 +11,9 @@ from research.report import Claim, Evidence, Reference, Report, paragraphs
 _MARKUP = re.compile(
     r"""
       [\\`*\[\]~]
-    | <(?=[^\s=\d]) | &(?=\#?\w+;)
+    | <(?=\S) | &(?=\#?\w+;)
     | (?<![^\W_])_ | _(?![^\W_])    # inside a word it is only an underscore
-    | ^[-+>\#=|] | (?<=\s)\#(?=\#*$)
+    | ^[-+>\#=] | (?<=\s)\#(?=\#*$)
     """,
     re.VERBOSE,
 )
@@ -72,7 +72,7 @@ class _Page:
         for paragraph in paragraphs(claims):
             first = paragraph[0]
             if first.kind == "sentence":
-                yield " ".join(_sentence(claim) for claim in paragraph)
+                yield "- " * first.listed + " ".join(_sentence(claim) for claim in paragraph)
                 continue
             yield self._table(first.rows) if first.rows else _fenced(first.text)
             yield f"{self._words(say('report.taken_from'))} {_markers(first)}"
@@ -83,19 +83,18 @@ class _Page:
 
     def _table(self, rows: Sequence[Sequence[wording.Cell]]) -> str:
         width = max(map(len, rows))
-        cells = [[re.sub(r"\\?\|", r"\\|", self._words(cell)) for cell in row] for row in rows]
+        cells = [[self._words(cell).replace("|", r"\|") for cell in row] for row in rows]
         cells.insert(1, ["---"] * width)
         return "\n".join(f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in cells)
 
     def _words(self, words: wording.Cell) -> str:
-        if isinstance(words, str):
-            return _escaped(words)
-        pieces = words.pieces(self._language)
+        pieces = [*(verbatim(words) if isinstance(words, str) else words).pieces(self._language)]
+        pieces[:1] = [Piece(text.lstrip(), is_code) for text, is_code in pieces[:1]]
         return "".join(_code_span(text) if is_code else _escaped(text) for text, is_code in pieces).strip()
 
 
 def _sentence(claim: Claim) -> str:
-    return f"{_escaped(claim.text)} {_markers(claim)}"
+    return f"{_escaped(claim.text.strip())} {_markers(claim)}"
 
 
 def _markers(claim: Claim) -> str:

@@ -1,12 +1,15 @@
 """BM25 over texts that are already terms."""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-_UNSEEN_TEXTS = 20  # counted as if they were there, so that a handful of texts gives no extreme weights
-_SHORTEST_ROOT = 4
+_UNSEEN_TEXTS = 10  # counted as if they were there, so that a handful of texts gives no extreme weights
+_SHORTEST_ROOT, _SHORTEST_ARABIC_ROOT, _LONGEST_ROOT, _SHARED_START = 5, 3, 30, 6
+_ARABIC = re.compile("[\u0600-\u06ff]")
+_NEGATIONS = ("un", "in", "im", "dis", "non", "anti", "de", "a")
 
 
 class Index:
@@ -15,6 +18,7 @@ class Index:
 
         self._size = len(texts)
         self._frequency = Counter(chain.from_iterable(map(set, texts)))
+        self._listed = "\n".join(["", *filter(str.isalpha, self._frequency), ""])
         self._bm25 = bm25s.BM25(k1=1.2, b=0.6)
         if self._frequency:
             self._bm25.index(list(texts), show_progress=False)
@@ -27,9 +31,17 @@ class Index:
 
     def relatives(self, term: str) -> set[str]:
         """Terms that stemming failed to join with this one: compounds, derivations, attached particles."""
-        if len(term) < _SHORTEST_ROOT - 1 or not term.isalpha():
+        shortest = _SHORTEST_ARABIC_ROOT if _ARABIC.match(term) else _SHORTEST_ROOT
+        if len(term) < shortest or not term.isalpha():
             return set()
-        return {other for other in self._frequency if other != term and _related(term, other)}
+        sizes = range(shortest, min(len(term), _LONGEST_ROOT))
+        inside = {piece for size in sizes for piece in (term[:size], term[-size:]) if piece in self}
+        found = {
+            *inside,
+            *self._holding(term),
+            *self._holding(f"\n{term[:_SHARED_START]}" if len(term) >= _SHARED_START else term),
+        }
+        return {other for other in found if other != term and not _are_opposites(term, other)}
 
     def best(self, terms: Iterable[str], limit: int) -> dict[int, float]:
         """Positions of the best texts, best first, each with its share of the top score."""
@@ -40,11 +52,13 @@ class Index:
         order = (-scores).argsort(kind="stable")[:limit]
         return {int(each): float(scores[each] / scores[order[0]]) for each in order if scores[each] > 0}
 
+    def _holding(self, piece: str) -> Iterator[str]:
+        at = self._listed.find(piece)
+        while at >= 0:
+            start, end = self._listed.rfind("\n", 0, at + 1) + 1, self._listed.find("\n", at + 1)
+            yield self._listed[start:end]
+            at = self._listed.find(piece, end)
 
-def _related(one: str, other: str) -> bool:
-    short, long = (one, other) if len(one) <= len(other) else (other, one)
-    if not long.isascii() and len(short) >= _SHORTEST_ROOT - 1 and len(long) - len(short) <= 1:
-        return short in long or (short[1:] == long[1:] and len(short) >= _SHORTEST_ROOT)
-    if len(short) <= _SHORTEST_ROOT or "_" in long:
-        return False
-    return short in long or short[:6] == long[:6]
+
+def _are_opposites(one: str, other: str) -> bool:
+    return one.removesuffix(other) in _NEGATIONS or other.removesuffix(one) in _NEGATIONS

@@ -1,7 +1,7 @@
 """What the rules know of each language, from `languages.toml`, and which language a question is in."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -32,14 +32,24 @@ class Language:
     stop_words: frozenset[str]
     synonyms: tuple[str, ...]
     facets: tuple[str, ...]
+    rewrites: tuple[tuple[Pattern, str], ...]
     framing: Pattern
     next_part: Pattern
     refers_back: Pattern
     leans_back: Pattern
+    turns: Pattern
+    about_now: Pattern
+    about_then: Pattern
     points_away: Pattern
     sides: Pattern
     asks: dict[str, Pattern]
     answers: dict[str, Pattern]
+
+    def topic_of(self, question: str) -> str:
+        """The question in the words that its answer would use."""
+        for pattern, words in self.rewrites:
+            question = pattern.sub(words, question)
+        return self.framing.sub(" ", question)
 
 
 @cache
@@ -48,12 +58,13 @@ def language(code: str) -> Language:
 
     entry = _entries().get(code, {})
     listed = getattr(stopwords, entry["stop_list"]) if "stop_list" in entry else ()
-    patterns = ("framing", "next_part", "refers_back", "leans_back", "points_away", "sides")
+    patterns = [each.name for each in fields(Language) if each.type == Pattern]
     return Language(
         stemmer=entry.get("stemmer", "english"),
         stop_words=frozenset([*listed, *entry.get("stop_words", "").split()]),
         synonyms=tuple(entry.get("synonyms", ())),
         facets=tuple(entry.get("facets", ())),
+        rewrites=tuple((_compiled(pattern), words) for pattern, words in entry.get("rewrites", ())),
         asks={kind: _compiled(pattern) for kind, pattern in entry.get("asks", {}).items()},
         answers={kind: _compiled(pattern) for kind, pattern in entry.get("answers", {}).items()},
         **{name: _compiled(entry.get(name, _NEVER)) for name in patterns},

@@ -13,10 +13,11 @@ _ABBREVIATION = regex.compile(
         \p{Lu} | \p{Arabic} | e\.g | i\.e | vs? | cf | ca | al | approx | ex | Mrs? | Ms | Dr | Prof
       | St | Mt | Jr | Sr | No | Nr | Fig | Inc | Co | Ltd | Bros | Gen | Rev | Lt | Col | Vol
       | bzw | z | sog | Chr
-    )\.$ | ^\d+\.$""",
+    )\.$""",
     regex.VERBOSE,
 )
 _GOES_ON = regex.compile(r"\s*(?:\p{Ll}+\b(?![_(.\d])|[,;)])")
+_OPENS_A_SENTENCE = regex.compile(r"\s+(?:This|These|It|They|However|But)\b")
 _ORDINAL_DATE = regex.compile(r"\b(?:am|im|vom|zum|des|dem|den|der|das|die|und|bis) \d{1,2}\.$")
 _LOOK_BACK = 12
 
@@ -50,7 +51,10 @@ def _ends_a_sentence(text: str, start: int, end: int) -> bool:
     tail = text[max(start, end - _LOOK_BACK) : end].lstrip()
     if is_question(tail):
         return not tail[-2:-1].isspace()  # a question mark that stands alone is a placeholder
-    return not (_ABBREVIATION.search(tail) or _ORDINAL_DATE.search(tail) or _GOES_ON.match(text, end))
+    if end - start < _LOOK_BACK and tail[:-1].isdigit():
+        return False  # the number of an item
+    abbreviated = _ABBREVIATION.search(tail) and not _OPENS_A_SENTENCE.match(text, end)
+    return not (abbreviated or _ORDINAL_DATE.search(tail) or _GOES_ON.match(text, end))
 
 
 def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -9,7 +9,7 @@ import Stemmer
 from research.text.languages import language
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
-_WORD = regex.compile(rf"\d+(?:[.,]\d+)+|[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:\+\+|(?<=\b\w)\#)?")
+_WORD = regex.compile(rf"\d+(?:[.,]\d+)+|[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:-[a-z]+\b|\+\+|(?<=\b\w)\#)?")
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _IS_ARABIC = regex.compile(r"\p{Arabic}")
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Arabic}ـ]\p{Mn}*)\p{Mn}|ـ")
@@ -50,7 +50,10 @@ class Tokeniser:
         plain = _plain(word)
         if is_unspaced(word):
             return tuple(map("".join, pairwise(word))) or (word,)
-        if plain in self._stop_words and not (word.isupper() and len(word) > 1):  # IF, NOT and WHO are names
+        if "-" in word:  # run-time is also runtime
+            return (*self.terms(word.replace("-", " ")), *self.terms(word.replace("-", "")))
+        is_acronym = word.isupper() and len(word) > 1  # such as WHO, or SQL's NOT
+        if not plain or (plain in self._stop_words and not is_acronym):
             return ()
         if plain[:1].isdigit():
             return (_THOUSANDS.sub("", plain),)

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from research.evidence.passages import Page, Passage
 from research.report import LONGEST_QUOTE, Claim, Evidence
+from research.text.sentences import introduces
 
 _SAME_WORDS = 0.75
 
@@ -28,14 +29,20 @@ class Quoter:
         return fresh
 
     def claims(self, passages: Iterable[Passage]) -> tuple[Claim, ...]:
-        """Passages of one paragraph come together, in their own order, where the first of them stood."""
+        """Passages of one paragraph come together where the first of them stood, and that one still leads."""
         passages = list(dict.fromkeys(passages))
-        places = {
-            paragraph: n for n, paragraph in enumerate(dict.fromkeys(each.paragraph for each in passages))
-        }
-        passages.sort(key=lambda each: (places[each.paragraph], each.position))
-        groups = groupby(passages, lambda each: each.paragraph)
-        return tuple(claim for _, group in groups for claim in self._of_one_paragraph(list(group)))
+        firsts = {each.paragraph: (place, each.position) for place, each in reversed([*enumerate(passages)])}
+
+        def order(passage: Passage) -> tuple[int, bool, int]:
+            place, position = firsts[passage.paragraph]
+            return place, passage.position < position, passage.position
+
+        passages.sort(key=order)
+        claims: list[Claim] = []
+        for paragraph, group in groupby(passages, lambda each: each.paragraph):
+            in_a_list = bool(claims) and (claims[-1].listed or introduces(claims[-1].text))
+            claims += self._of_one_paragraph(list(group), listed=in_a_list and paragraph.block.kind == "item")
+        return tuple(claims)
 
     def evidence(self, passage: Passage) -> Iterator[Evidence]:
         """One quote, or several in a row when the passage is longer than a quote may be."""
@@ -53,7 +60,7 @@ class Quoter:
             )
             start = cut + (cut < end and document.text[cut].isspace())
 
-    def _of_one_paragraph(self, passages: list[Passage]) -> Iterator[Claim]:
+    def _of_one_paragraph(self, passages: list[Passage], *, listed: bool) -> Iterator[Claim]:
         block = passages[0].paragraph.block
         if block.kind == "table":
             has_cells = len(block.rows) == len(passages[0].paragraph.passages)
@@ -71,7 +78,8 @@ class Quoter:
                 kind="code" if block.kind == "code" else "sentence",
                 text=passage.text,
                 evidence=tuple(self.evidence(passage)),
-                continues=place > 0,
+                continues=place > 0 and passages[place - 1].position < passage.position,
+                listed=listed,
             )
 
 

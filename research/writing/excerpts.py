@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from research.evidence.passages import Paragraph, Passage
-from research.evidence.weighing import is_whole
+from research.evidence.weighing import is_whole, leans_back
 from research.text.sentences import introduces
 
 _MOST_SENTENCES_BEFORE = 2
 _MOST_ITEMS = 10
 _LONGEST_ANNOUNCED = 1500
-_LARGEST_WHOLE_TABLE = 900
+_LARGEST_WHOLE_TABLE = 600
 _FIRST_ROWS = 8
 
 
@@ -26,12 +26,6 @@ def stands_alone(passages: list[Passage]) -> bool:
     dangles = last.paragraph.is_prose and introduces(last.text)
     points_away = last.paragraph.is_prose and last.page.tokeniser.language.points_away.search(last.text)
     return is_whole(first) and not (leans_back(first) or dangles or points_away)
-
-
-def leans_back(passage: Passage) -> bool:
-    return bool(
-        passage.paragraph.is_prose and passage.page.tokeniser.language.leans_back.search(passage.text)
-    )
 
 
 def following(passage: Passage) -> Passage | None:
@@ -53,7 +47,7 @@ def _before(passage: Passage) -> Passage | None:
     if passage.position:
         return passage.neighbour(-1)
     above = passage.paragraph.neighbour(-1)
-    return above.passages[-1] if above and above.is_prose and above.passages else None
+    return above.passages[-1] if above and above.block.kind == "paragraph" and above.passages else None
 
 
 def _announcement(paragraph: Paragraph) -> list[Passage]:

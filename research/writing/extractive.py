@@ -15,16 +15,18 @@ from research.offload import Offload
 from research.planning import Plan
 from research.report import Contradiction, Section
 from research.writing import sections
+from research.writing.answer import EXPLAINED, Answer
 from research.writing.claims import Quoter, figures
 from research.writing.draft import Draft
-from research.writing.excerpts import excerpt, following, leans_back, stands_alone
+from research.writing.excerpts import excerpt, stands_alone
 from research.writing.summary import summarise
 
-_SENTENCES_IN_AN_ANSWER = 4
+_SENTENCES_IN_AN_ANSWER = 5
 _CLOSEST_PASSAGES = 5
-_RIVAL, _RELEVANT = 0.85, 0.6  # shares of the best score
+_RELEVANT_SCORE = 0.55  # a share of the best match's
+_COVERAGE_BEHIND = 0.2
+_ON_TOPIC, _THE_PAGES_SUBJECT = 0.45, 0.8
 _RIVALS_COMPARED = 6
-_EXPLAINED = ("reason", "method", "definition", "comparison")
 
 
 @dataclass(frozen=True)
@@ -55,40 +57,17 @@ class _Composition:
             answered=True,
             answer=self._quoter.claims(answer),
             sections=self._outlined() if self._plan.outline else self._findings(),
-            contradictions=tuple(chain.from_iterable(islice(self._disputes(part), 2) for part in answered)),
+            contradictions=tuple(chain.from_iterable(islice(self._disputes(part), 1) for part in answered)),
         )
 
     def _answers(self, question: Question) -> list[Match]:
         return self._pool.answers(question, unless=self._brief.already_said)
 
     def _answer(self, question: Question, room: int) -> list[Passage]:
-        best, *others = self._answers(question)
-        chosen = self._quoter.take([*(excerpt(best.via) if best.via else ()), *excerpt(best.passage)])
-        chosen += self._quoter.take(self._sequel(best.passage, question, room - len(chosen)))
-        for side in asking.sides(question, self._pool.tokeniser):
-            chosen += self._first_whole(self._answers(side), 1)
-        for match in others:
-            if len(chosen) >= room or match.score < _RIVAL * best.score:
-                break
-            passages = excerpt(match.passage)
-            adjoins = any(each in chosen for each in passages)
-            if self._quoter.is_new(match.passage) and (adjoins or stands_alone(passages)):
-                chosen += self._quoter.take(passages)
-        return chosen
-
-    def _sequel(self, passage: Passage, question: Question, room: int) -> Iterator[Passage]:
-        """What follows the best sentence, where that carries its thought on."""
-        scales = self._pool.scales(question)
-        for _ in range(min(room, 2)):
-            if not (after := following(passage)):
-                return
-            completes = scales.has_the_shape(after) and not scales.has_the_shape(passage)
-            if not (completes or leans_back(after) or scales.ask.kind in _EXPLAINED):
-                return
-            if not stands_alone([passage, *excerpt(after)]) and not completes:
-                return
-            yield from excerpt(after)
-            passage = after
+        sides = asking.sides(question, self._pool.tokeniser)
+        answer = Answer(question, self._pool, self._quoter, room - len(sides))
+        chosen = answer.from_the_best_of(self._answers(question), avoiding=self._brief.already_said)
+        return [*chosen, *(each for side in sides for each in self._first_whole(self._relevant(side), 1))]
 
     def _closest(self) -> list[Passage]:
         ranked = _in_turn([self._pool.rank(part)[: 3 * _CLOSEST_PASSAGES] for part in self._plan.parts])
@@ -101,9 +80,26 @@ class _Composition:
         return chosen
 
     def _findings(self) -> tuple[Section, ...]:
-        relevant = _in_turn([self._relevant(facet) for facet in self._plan.facets])
+        relevant = _in_turn(
+            [*map(self._walk_through, self._plan.parts), *map(self._relevant, self._plan.facets)]
+        )
         return sections.grouped(
             (match.passage for match in relevant), self._quoter, self._brief.limits.sections
+        )
+
+    def _walk_through(self, question: Question) -> list[Match]:
+        """Where a whole page explains what is asked, the opening of each of its sections."""
+        scales = self._pool.scales(question)
+        openings = [
+            match
+            for match in self._pool.rank(question)
+            if match.passage.paragraph.depth == match.passage.position == 0
+            and scales.is_about(match.passage.page.subject) >= _THE_PAGES_SUBJECT
+        ]
+        return (
+            sorted(openings, key=lambda match: match.passage.paragraph.position)
+            if scales.ask.kind in EXPLAINED
+            else []
         )
 
     def _outlined(self) -> tuple[Section, ...]:
@@ -115,10 +111,24 @@ class _Composition:
         return tuple(sections.section(item, each, self._quoter) for item, each in found.items() if each)
 
     def _relevant(self, question: Question) -> list[Match]:
-        matches = [
-            each for each in self._answers(question) if each.passage.text not in self._brief.already_said
-        ]
-        return [match for match in matches if match.score >= _RELEVANT * matches[0].score]
+        """Near the best match, or on a page that is all about the question."""
+        matches, scales = self._answers(question), self._pool.scales(question)
+        if not matches:
+            return []
+        best = matches[0]
+
+        def is_relevant(match: Match) -> bool:
+            if match.strays_from(best):
+                return False
+            if scales.topic(match.passage.paragraph) >= _ON_TOPIC:
+                return True
+            covers = match.coverage >= best.coverage - _COVERAGE_BEHIND
+            return covers and match.score >= _RELEVANT_SCORE * best.score
+
+        unsaid = (
+            match for match in self._pool.rank(question) if match.passage.text not in self._brief.already_said
+        )
+        return list(filter(is_relevant, unsaid))
 
     def _first_whole(self, matches: list[Match], count: int) -> list[Passage]:
         excerpts = filter(None, (sections.take_whole(match.passage, self._quoter) for match in matches))

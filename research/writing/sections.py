@@ -1,5 +1,6 @@
 """Findings, grouped under the headings that their sources gave them."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,12 +8,13 @@ from dataclasses import dataclass
 from config.phrases import verbatim
 from research.evidence.passages import Page, Paragraph, Passage
 from research.report import Section
+from research.text.sentences import is_question
 from research.writing.claims import Quoter
 from research.writing.excerpts import excerpt, stands_alone
 
 EXCERPTS_IN_A_SECTION = 3
 
-_SECTIONS_FROM_A_PAGE = 3
+_SHARE_OF_A_PAGE = 0.6
 _LONGEST_HEADING = 100
 _SAYS_NOTHING = frozenset(
     ["introduction", "overview", "summary", "description", "details", "notes", "abstract"]
@@ -30,7 +32,7 @@ def grouped(passages: Iterable[Passage], quoter: Quoter, at_most: int) -> tuple[
     """`passages` come best first, and so do the sections. No page crowds out the others."""
     passages = list(passages)
     page_count = len({passage.page for passage in passages})
-    from_a_page = _SECTIONS_FROM_A_PAGE if page_count > 1 else at_most
+    from_a_page = math.ceil(at_most * _SHARE_OF_A_PAGE) if page_count > 1 else at_most
     groups: dict[str, _Group] = {}
     opened: Counter[Page] = Counter()
     for passage in passages:
@@ -66,7 +68,7 @@ def in_reading_order(passages: list[Passage]) -> list[Passage]:
 
 def heading_of(paragraph: Paragraph) -> str:
     title = paragraph.page.document.title or paragraph.page.url
-    candidates = (paragraph.label, paragraph.heading)
+    candidates = (paragraph.label if is_question(paragraph.label) else "", paragraph.heading, paragraph.label)
     return next((each for each in candidates if _can_head_a_section(each)), title[:_LONGEST_HEADING])
 
 

@@ -1,0 +1,91 @@
+"""The direct answer to one question: the best passage, and then what adds most to it."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from research.evidence.asking import Question
+from research.evidence.passages import Passage
+from research.evidence.pool import Pool
+from research.evidence.weighing import Match, best_of, leans_back
+from research.text.sentences import introduces
+from research.writing.claims import Quoter
+from research.writing.excerpts import excerpt, following, stands_alone
+
+# A further passage needs this gain. Its share of the best score counts towards it, and so do the rest.
+_WORTH_ADDING = 0.88
+_NEW_WORDS, _SAME_PARAGRAPH, _SECOND_HOP, _STRAYING = 1.2, 0.4, 0.2, 0.3
+
+_PLAINLY_RIGHT, _SENTENCES_WHEN_PLAIN = 0.85, 3
+_CANDIDATES = 25
+_NEARLY_THE_BEST = 0.9
+EXPLAINED = ("reason", "method", "definition", "comparison")
+
+
+class Answer:
+    def __init__(self, question: Question, pool: Pool, quoter: Quoter, room: int) -> None:
+        self._scales = pool.scales(question)
+        self._ranked = pool.rank(question)
+        self._quoter = quoter
+        self._room = room
+        self._chosen: list[Passage] = []
+
+    def from_the_best_of(self, matches: Sequence[Match], *, avoiding: Collection[str]) -> list[Passage]:
+        best = self._lead(matches)
+        if best.coverage >= _PLAINLY_RIGHT:
+            self._room = min(self._room, _SENTENCES_WHEN_PLAIN)
+        self._chosen += self._quoter.take(_with_first_hop(best))
+        self._chosen += self._quoter.take(self._sequel(best.passage))
+        others = [each for each in self._ranked[:_CANDIDATES] if each.passage.text not in avoiding]
+        while self._has_room() and (others := [each for each in others if self._quoter.is_new(each.passage)]):
+            match = max(others, key=lambda each: self._gain(each, best))
+            if self._gain(match, best) < _WORTH_ADDING:
+                break
+            others.remove(match)
+            if self._fits(passages := _with_first_hop(match)):
+                self._chosen += self._quoter.take(passages)
+        return self._chosen
+
+    def _lead(self, matches: Sequence[Match]) -> Match:
+        """The best that can be read alone, unless that gives up too much."""
+        fresh = [match for match in matches if not self._quoter.has(match.passage)] or matches
+        near = (match for match in fresh if match.score >= _NEARLY_THE_BEST * fresh[0].score)
+        return next((match for match in near if stands_alone(excerpt(match.passage))), fresh[0])
+
+    def _sequel(self, passage: Passage) -> Iterator[Passage]:
+        """The sentence after the best one, where that carries its thought on."""
+        scales, after = self._scales, following(passage)
+        if after and self._has_room():
+            completes = scales.has_the_shape(after) and not scales.has_the_shape(passage)
+            goes_on = leans_back(after) or scales.ask.kind in EXPLAINED
+            if (completes or goes_on) and self._fits(excerpt(after)):
+                yield from excerpt(after)
+
+    def _gain(self, match: Match, best: Match) -> float:
+        scales, passage = self._scales, match.passage
+        held = best_of(
+            *(
+                scales.found_in([*each.terms, *each.paragraph.heading_terms, *each.page.title_terms])
+                for each in self._chosen
+            )
+        )
+        new = {term: credit for term, credit in scales.found_in(passage.terms).items() if term not in held}
+        is_beside = passage.paragraph is best.passage.paragraph and not (best.via or introduces(passage.text))
+        return (
+            match.score / best.score
+            - _STRAYING * (match.strays_from(best) and not (new or match.via))
+            + _NEW_WORDS * scales.share(new) * match.answers
+            + _SAME_PARAGRAPH * is_beside * (1 - best.coverage / 2)
+            + _SECOND_HOP * (match.via in self._chosen)
+        )
+
+    def _fits(self, passages: list[Passage]) -> bool:
+        new = [each for each in passages if each not in self._chosen]
+        adjoins = len(new) < len(passages) and any(each.paragraph.is_prose for each in passages)
+        spills = len(self._chosen) + len(new) > self._room + 1
+        return (adjoins or stands_alone(passages)) and not spills
+
+    def _has_room(self) -> bool:
+        return len(self._chosen) < self._room
+
+
+def _with_first_hop(match: Match) -> list[Passage]:
+    return [*(excerpt(match.via) if match.via else ()), *excerpt(match.passage)]

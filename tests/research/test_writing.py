@@ -1,0 +1,135 @@
+import pytest
+
+from acquisition.documents import Block, Document
+from research.checking import check
+from research.report import Claim, Evidence
+from research.writing.draft import Draft
+from tests.support.shared_data import sqlite_doc
+
+GUIDE = """# Kestrel guide
+
+## Queue
+
+Kestrel keeps jobs in a queue on disk. It holds at most 500 jobs.
+
+## Compression
+
+To enable compression, run this command:
+
+```
+kestrel set compression on
+    --level 3
+```
+
+## Ports
+
+| Service | Port |
+|---|---|
+| metrics | 9102 |
+| admin | 9103 |
+"""
+
+
+async def test_a_pronoun_brings_the_sentence_that_it_points_at(desk):
+    run = await desk.ask("How many jobs does the Kestrel queue hold?", scope=desk.files(guide=GUIDE))
+    assert run.answer.startswith("Kestrel keeps jobs in a queue on disk. It holds at most 500 jobs.")
+
+
+async def test_code_and_tables_stay_whole(desk):
+    scope = desk.files(guide=GUIDE)
+    _, code = (await desk.ask("How do I enable compression?", scope=scope)).report.answer
+    assert (code.kind, code.text) == ("code", "kestrel set compression on\n    --level 3")
+    [table] = (await desk.ask("Which port does the metrics service use?", scope=scope)).report.answer
+    assert table.rows == (("Service", "Port"), ("metrics", "9102"), ("admin", "9103"))
+
+
+async def test_each_part_is_answered_or_named_as_unanswered(desk):
+    question = (
+        "How many jobs does the queue hold, and how do I enable compression? Who sells Falcon licences?"
+    )
+    run = await desk.ask(question, scope=desk.files(guide=GUIDE))
+    assert "500 jobs" in run.answer
+    assert "compression on" in run.answer
+    assert "Who sells Falcon licences?" in run.limitations
+
+
+async def test_a_report_without_an_answer_says_so_and_labels_its_passages(desk):
+    run = await desk.ask("Does Kestrel encrypt backups with Falcon?", scope=desk.files(guide=GUIDE))
+    assert not run.report.answered
+    assert "closest passages" in str(run.report.notice)
+    assert "encrypt, backups, Falcon" in run.limitations
+    assert "Kestrel" not in run.ending.summary
+
+
+async def test_a_sentence_is_said_once_and_differing_figures_are_shown_as_a_dispute(desk):
+    said = "The Oxney ferry carries {} passengers."
+    scope = desk.files(
+        a=f"# A\n\n{said.format(80)}", b=f"# B\n\n{said.format(80)}", c=f"# C\n\n{said.format(95)}"
+    )
+    run = await desk.ask("How many passengers does the Oxney ferry carry?", scope=scope)
+    assert run.body.count("80") == 1
+    [dispute] = run.report.contradictions
+    assert {dispute.first.quote, dispute.second.quote} == {said.format(80), said.format(95)}
+
+
+async def test_a_long_sentence_is_backed_by_several_quotes_within_the_limit(desk):
+    sentence = f"The Oxney ferry calls at {', '.join(f'pier {n}' for n in range(90))}."
+    [claim] = (await desk.ask("Where does the Oxney ferry call?", scope=desk.files(a=sentence))).report.claims
+    assert len(claim.evidence) == 2
+    assert " ".join(each.quote for each in claim.evidence) == claim.text == sentence
+
+
+async def test_an_outline_names_the_sections(desk):
+    scope = desk.files(guide=GUIDE)
+    run = await desk.ask("How many jobs does Kestrel hold?", scope=scope, outline=("Compression", "Licences"))
+    assert [str(section.heading) for section in run.report.sections] == ["Compression"]
+    assert "Licences" in run.limitations
+
+
+@pytest.mark.parametrize(
+    ("language", "question", "answer", "other"),
+    [
+        ("ar", "متى بُنيت المنارة؟", "بنيت منارة الميناء سنة 1902.", "تحمل العبارة ثمانين راكبا."),
+        ("zh", "灯塔是哪一年建成的？", "港口的灯塔于1902年建成。", "渡轮可载八十名乘客。"),
+        (
+            "de",
+            "Wann wurde der Leuchtturm gebaut?",
+            "Der Leuchtturm wurde 1902 gebaut.",
+            "Die Fähre ist rot.",
+        ),
+    ],
+)
+async def test_a_report_is_in_the_language_of_its_question(desk, language, question, answer, other):
+    run = await desk.ask(question, scope=desk.files(a=other, b=answer))
+    assert (run.report.language, run.report.answered, run.answer) == (language, True, answer)
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [
+        ("What is the maximum number of columns in a SQLite table?", "2000"),
+        ("How do I enable foreign key constraints?", "PRAGMA foreign_keys = ON"),
+    ],
+)
+async def test_real_pages_give_the_fact_in_the_answer(desk, question, fact):
+    desk.site.folder = sqlite_doc()
+    desk.finds("foreignkeys.html", "limits.html", "wal.html")
+    assert fact in (await desk.ask(question)).answer
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        ({"source": 2}, "source_not_read"),
+        ({"source": 0}, "source_not_read"),
+        ({"quote": "It is 42."}, "quote_not_in_source"),
+        ({"content_hash": "other"}, "quote_not_in_source"),
+    ],
+)
+def test_a_claim_whose_quote_is_not_in_a_source_is_kept_out(change, why):
+    source = Document("Tower", (Block("paragraph", "It is 41."),))
+    sound = Evidence(source=1, quote="It is 41.", content_hash=source.content_hash, start=0, end=9)
+    claims = [Claim(text="Tall.", evidence=(each,)) for each in (sound, sound.model_copy(update=change))]
+    checked = check(Draft(True, tuple(claims)), [source])
+    assert checked.draft.answer == (claims[0],)
+    assert [each.why for each in checked.flagged] == [why]
