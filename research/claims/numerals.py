@@ -100,7 +100,7 @@ def _scaled(token: regex.Match[str], following: Sequence[regex.Match[str]], code
 
 
 def _han_scale(word: str) -> int | None:
-    if len(word) > 2 or not all(each in _HAN_SCALES for each in word):
+    if len(word) not in (1, 2) or not all(each in _HAN_SCALES for each in word):
         return None
     return _HAN_SCALES[word[0]] * _HAN_SCALES.get(word[1:], 1)
 
