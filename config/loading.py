@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
@@ -44,8 +44,15 @@ def load(process_environment: Mapping[str, str], working_folder: Path) -> Config
     environment = read_env_file(home / ".env") | environment
     file = _find_file(environment, working_folder, home)
     settings = _validated(_read_toml(file) if file else {}, file, environment)
-    warnings = (*misspelt_secrets(environment), *_without_effect(settings))
-    return Configuration(settings, Secrets.read(environment), home, file, warnings)
+    secrets = Secrets.read(environment, settings.secret_names)
+    warnings = misspelt_secrets(
+        {
+            name: value
+            for name, value in environment.items()
+            if name.removesuffix("_FILE") not in settings.secret_names
+        }
+    )
+    return Configuration(settings, secrets, home, file, tuple(warnings))
 
 
 def _find_file(environment: Mapping[str, str], working_folder: Path, home: Path) -> Path | None:
@@ -109,15 +116,13 @@ def _more_exactly(problem: Problem, values: dict[str, Any]) -> Phrase | None:
         return None
     name = str(problem.location[-1])
     secrets = [each.lower() for each in Secrets.names()]
+    if problem.location[0] == "endpoints" and re.fullmatch("(api_?)?(key|token)", name, re.IGNORECASE):
+        return say("settings.endpoint_key_in_file")
     if re.search("token|secret|database_url", name, re.IGNORECASE):
         meant = nearest(problem.key.replace(".", "_"), secrets)
-        return say("settings.secret_in_file", name=meant.upper()) if meant else None
+        if meant:
+            return say("settings.secret_in_file", name=meant.upper())
     for section in Settings.model_fields:
         if name in getattr(model_at(Settings, [section]), "model_fields", ()):
             return say("settings.wrong_section", section=section)
     return None
-
-
-def _without_effect(settings: Settings) -> Iterator[Phrase]:
-    if settings.endpoints or settings.models:
-        yield say("settings.models_unused")

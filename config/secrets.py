@@ -1,7 +1,7 @@
 """Secrets, from the environment, `.env`, or the file that `NAME_FILE` names."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from config.errors import ConfigError
@@ -12,7 +12,7 @@ from config.typed_files import read_typed_file
 
 @dataclass(frozen=True, repr=False)
 class Secrets:
-    """Each field is read from the variable of the same name in capitals."""
+    """Each secret is read from the variable of the same name in capitals."""
 
     slack_bot_token: str | None = None
     slack_app_token: str | None = None
@@ -29,20 +29,26 @@ class Secrets:
     tavily_api_key: str | None = None
     firecrawl_api_key: str | None = None
     jina_api_key: str | None = None
+    others: Mapping[str, str | None] = field(default_factory=dict, hash=False, kw_only=True)
+    """Those that the settings name, such as an endpoint's `key_variable`."""
 
     @classmethod
     def names(cls) -> list[str]:
-        return [each.name.upper() for each in fields(cls)]
+        return [each.name.upper() for each in fields(cls) if not each.kw_only]
 
     @classmethod
-    def read(cls, environment: Mapping[str, str]) -> "Secrets":
-        return cls(*(_read_one(name, environment) for name in cls.names()))
+    def read(cls, environment: Mapping[str, str], other_names: Iterable[str] = ()) -> "Secrets":
+        keys = {name: _read_one(name, environment) for name in other_names if name not in cls.names()}
+        return cls(*(_read_one(name, environment) for name in cls.names()), others=keys)
+
+    def named(self, name: str) -> str | None:
+        return getattr(self, name.lower()) if name in self.names() else self.others.get(name)
 
     def names_set(self) -> list[str]:
-        return [name for name in self.names() if getattr(self, name.lower())]
+        return [name for name in (*self.names(), *self.others) if self.named(name)]
 
     def redact(self, text: str) -> str:
-        return redact(text, (getattr(self, name.lower()) for name in self.names_set()))
+        return redact(text, filter(None, map(self.named, self.names_set())))
 
 
 def _read_one(name: str, environment: Mapping[str, str]) -> str | None:
