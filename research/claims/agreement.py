@@ -22,6 +22,7 @@ Code = Literal[
     "date_differs",
     "number_differs",
     "name_absent",
+    "name_differs",
     "negated",
     "comparison_reversed",
 ]
@@ -83,8 +84,10 @@ def _stray_facts(
     yield from _stray_numbers(claim, source, "\n".join(context), calculated)
     mentions = Mentions(setting, claim.language)
     for name in names(take_dates(claim)[1], is_heading=is_heading):
-        if absent := mentions.absent_part(name):
-            yield Disagreement("name_absent", absent)
+        if not mentions.holds(name):
+            yield Disagreement("name_absent", name.text)
+        elif not is_heading and mentions.displaces(name):
+            yield Disagreement("name_differs", name.text)
 
 
 def _bare(link: str) -> str:
@@ -114,6 +117,8 @@ def _stray_numbers(
         yield Disagreement("date_differs", date.text)
     given += figures(Text(" ; ".join([*map(str, sorted(years)), *calculated]), "en"))
     claimed = [each for each in figures(undated) if not _is_in_a_title(each, undated.text, context)]
+    if claim.language != source.language:  # many languages say "two" by a word's form
+        claimed = [each for each in claimed if not (each.values == (2,) and each.text.isalpha())]
     if figure := stray_figure(claimed, given, claim):
         yield Disagreement("date_differs" if figure.is_year else "number_differs", figure.text)
 

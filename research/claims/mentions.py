@@ -1,21 +1,23 @@
 """Whether a text mentions a name: as it stands, inflected, abbreviated, translated or in another script."""
 
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, permutations
 from os.path import commonprefix
 
 import regex
 
-from research.claims.names import WORD, Name, is_ordinary
+from research.claims.names import WORD, Name, is_ordinary, looks_common, names
 from research.claims.places import other_names
 from research.claims.sounds import can_be_sounded, skeletons, sounds_among
-from research.claims.vocabulary import fold
+from research.claims.vocabulary import fold, vocabulary
 from research.claims.wording import Text, is_latin
 
 _ENDINGS = regex.compile(
     r"|e?s|[aeoy]|i?ans?|n|s[mt]s?|is[mt]s?|ese|ish|i|ic|en|er|ern|ien|isch\w{0,2}|\p{Cyrillic}{1,3}"
 )
 _SHORTEST_STEM = 4
+_SAME_PLACE = 4  # words in common round two names
 _LINKING = frozenset({"of", "and", "for", "the", "on", "in", "de", "für", "und"})
 
 
@@ -26,22 +28,36 @@ class Mentions:
         self._words = {fold(word) for word in self._written}
         self._running = f" {' '.join(map(fold, self._written))} "
 
-    def absent_part(self, name: Name) -> str | None:
-        missing = [word for word in name.words if not self._has(word)]
-        if not missing or self._is_shortened(name) or self._has_other_name(name.text):
-            return None
-        for first, second in pairwise(name.words):
-            if self._is_shortened(Name("", (first, second))) or self._has_other_name(f"{first} {second}"):
-                missing = [word for word in missing if word not in (first, second)]
-        distinctive = [word for word in name.words if not is_ordinary(word, self._ours)]
-        missing = [word for word in missing if word in distinctive and not self._has_other_name(word)]
-        if missing and self._source.language != self._ours and self._may_be_translated(name, missing):
-            return None
-        return name.text if missing else None
+    def holds(self, name: Name) -> bool:
+        missing = [word for word in name.words if not (is_ordinary(word, self._ours) or self._has(word))]
+        for part in (name.words, *pairwise(name.words), *zip(missing)):
+            if missing and (self._is_shortened(part) or self._has_other_name(" ".join(part))):
+                missing = [word for word in missing if word not in part]
+        return not missing or (self._source.language != self._ours and self._may_be_translated(name, missing))
+
+    def displaces(self, name: Name) -> bool:
+        """The text has the claim's very wording round another name."""
+        if all(is_ordinary(word, self._ours) for word in name.words):
+            return False
+        place = name.surroundings
+        rivals = [each for each in self._names if place.is_same_place(each.surroundings, _SAME_PLACE)]
+        return bool(rivals) and not any(self._may_be_one(name, rival) for rival in rivals)
+
+    def _may_be_one(self, name: Name, other: Name) -> bool:
+        """One holds the other, or the text joins them: "Ada Lovelace" joins Ada and Lovelace."""
+        if any(
+            Mentions(Text(b.text, self._ours), self._ours).holds(a) for a, b in permutations((name, other))
+        ):
+            return True
+        return any({*name.words, *other.words} <= set(each.words) for each in self._names)
+
+    @cached_property
+    def _names(self) -> list[Name]:
+        return list(names(self._source))
 
     def _has(self, word: str) -> bool:
         plain = fold(word)
-        if word.isupper() and len(word) <= 3 and is_ordinary(plain, self._ours):  # US is not "us"
+        if word.isupper() and is_ordinary(plain, self._ours) and len(word) <= 3:  # US is not "us"
             return word in self._written or plain in self._initials
         if plain in self._words or any(_is_inflection(plain, other) for other in self._words):
             return True
@@ -50,26 +66,32 @@ class Mentions:
         is_joined = len(plain) > 5 and regex.search(rf" {' ?'.join(plain)} ", self._running)
         return bool(is_joined) or (self._ours == "de" and len(plain) > 4 and plain in self._running)
 
-    def _is_shortened(self, name: Name) -> bool:
-        initials = "".join(word[0] for word in name.words)
-        return len(initials) > 1 and (initials in self._written or fold("".join(name.words)) in self._words)
+    def _is_shortened(self, words: Sequence[str]) -> bool:
+        initials = "".join(word[0] for word in words)
+        return len(words) > 1 and (initials in self._written or fold("".join(words)) in self._words)
 
     def _has_other_name(self, name: str) -> bool:
-        others = other_names(name.replace(".", ""), self._ours, self._source.language)
-        return any(
-            other.upper() in self._written
-            if other == "us"
-            else (f" {other} " if other.isascii() else other) in self._running
-            for other in others
-        )
+        return any(map(self._has_phrase, other_names(name, self._ours, self._source.language)))
+
+    def _has_phrase(self, phrase: str) -> bool:
+        if phrase.isascii() and len(phrase) <= 2:
+            return phrase.upper() in self._written
+        # Other scripts join particles to a word, or one word to the next.
+        return (f" {phrase}" if phrase.isascii() else phrase).replace("-", " ") in self._running
 
     def _may_be_translated(self, name: Name, missing: list[str]) -> bool:
-        if other_names(name.text, self._ours, self._source.language) and len(name.words) > 1:
-            return False
-        is_descriptive = any(is_ordinary(word, self._ours) and len(word) > 2 for word in name.words)
-        if is_descriptive or self._ours == "de" or not can_be_sounded(self._source.text):
+        if self._ours == "de" or not can_be_sounded(self._source.text):
             return True
-        return all(sounds_among(word, self._sounds) for word in missing)
+        if any(len(word) > 2 and is_ordinary(word, self._ours) for word in name.words):
+            return True  # it describes, as World Health Organization does
+        translates = vocabulary(self._ours).translates
+        return all(
+            word.isupper()
+            or looks_common(word, self._ours)
+            or translates.match(word)
+            or sounds_among(word, self._sounds)
+            for word in missing
+        )
 
     @cached_property
     def _sounds(self) -> set[str]:
@@ -79,15 +101,13 @@ class Mentions:
     @cached_property
     def _initials(self) -> str:
         """Of each run of capitalised words, with and without its linking words."""
-        full = [
-            (word[0].lower(), word in _LINKING) if word[0].isupper() or word in _LINKING else (" ", False)
-            for word in self._written
-        ]
-        return (
-            "".join(letter for letter, _ in full)
-            + " "
-            + "".join(letter for letter, links in full if not links)
-        )
+
+        def initials(words: Iterable[str]) -> str:
+            return "".join(
+                word[0] if word[0].isupper() or word in _LINKING else " " for word in words
+            ).lower()
+
+        return f"{initials(self._written)} {initials(word for word in self._written if word not in _LINKING)}"
 
 
 def _is_inflection(word: str, other: str) -> bool:

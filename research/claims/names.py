@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import regex
 
+from research.claims.surroundings import Surroundings
 from research.claims.vocabulary import fold, units, vocabulary
 from research.claims.wording import Text
 from research.text.languages import language
@@ -29,6 +30,7 @@ _GERMAN_VERB = regex.compile(r"\b(?:wurden?|\w+[^s]te|gegen|neben|zwischen|unter
 class Name:
     text: str
     words: tuple[str, ...]
+    surroundings: Surroundings
 
 
 def names(claim: Text, *, is_heading: bool = False) -> Iterator[Name]:
@@ -37,8 +39,9 @@ def names(claim: Text, *, is_heading: bool = False) -> Iterator[Name]:
             in_title_case = is_heading and _is_in_title_case(sentence, claim.language)
             for run in _runs(sentence):
                 if kept := _named_part(run, claim.language, in_title_case):
-                    text = sentence[kept[0].start() : kept[-1].end()]
-                    yield Name(text, tuple(word[0].replace(".", "") for word in kept))
+                    start, end = kept[0].start(), kept[-1].end()
+                    words = tuple(word[0].replace(".", "") for word in kept)
+                    yield Name(sentence[start:end], words, Surroundings.of(sentence, start, end))
 
 
 def is_ordinary(word: str, code: str) -> bool:
@@ -63,7 +66,7 @@ def _runs(sentence: str) -> Iterator[list[regex.Match[str]]]:
 
 def _named_part(run: list[regex.Match[str]], code: str, in_title_case: bool) -> list[regex.Match[str]]:
     if in_title_case:
-        return [word for word in run if not (word[0].istitle() and _looks_common(word[0], code))]
+        return [word for word in run if not (word[0].istitle() and looks_common(word[0], code))]
     first = run[0]
     if not first[0].istitle() or "." in first[0]:
         return run
@@ -78,9 +81,11 @@ def _opens_with_a_name(run: list[regex.Match[str]], code: str) -> bool:
     first = run[0]
     if first[0].lower() in language(code).stop_words:
         return False
+    if len(run) > 1 and code == "de":
+        return not looks_common(first[0], code)
     if len(run) > 1:
         return not regex.search("(?:ing|ed|ly)$", first[0]) or is_ordinary(first[0], code)
-    if code not in ("en", "de") or _looks_common(first[0], code):
+    if code not in ("en", "de") or looks_common(first[0], code):
         return False
     rest = first.string[first.end() :]
     if _PLURAL.search(first[0]) and not _SINGULAR_VERB.match(rest):
@@ -88,13 +93,17 @@ def _opens_with_a_name(run: list[regex.Match[str]], code: str) -> bool:
     return not _DESCRIBES.match(rest)
 
 
-def _looks_common(word: str, code: str) -> bool:
-    return is_ordinary(word, code) or bool(vocabulary(code).ending.search(fold(word)))
+def looks_common(word: str, code: str) -> bool:
+    return (
+        is_ordinary(word, code)
+        or is_ordinary(word.removesuffix("s"), code)
+        or bool(vocabulary(code).ending.search(fold(word)))
+    )
 
 
 def _is_german_noun(run: list[regex.Match[str]], before: str) -> bool:
     is_determined = _GERMAN_DETERMINER.search(before) and not _GERMAN_VERB.search(before)
-    return bool(is_determined) or (len(run) == 1 and _looks_common(run[0][0], "de"))
+    return bool(is_determined) or (len(run) == 1 and looks_common(run[0][0], "de"))
 
 
 def _is_in_title_case(sentence: str, code: str) -> bool:

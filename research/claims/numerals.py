@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import regex
 
+from research.claims.surroundings import Surroundings
 from research.claims.vocabulary import Unit, Vocabulary, fold, units, vocabulary
 from research.claims.wording import Text
 
@@ -17,8 +18,9 @@ _TOKEN = regex.compile(
        | (?P<han>(?!百分之)[{_HAN}]+(?:点[{_HAN}]+)?) | 百分之 | [^\W\d\p{{Han}}]+""",
     regex.VERBOSE,
 )
+_FRACTION = regex.compile(r"(\d{0,9}?)(\d)⁄([1-9])")  # as ½ is once it is tidied
 _SUFFIX = regex.compile(r"(?:[kKMB]|(?<=\p{Sc}[\d.,]+)[mb]|m(?= \p{L}+s\b))\b")
-_SUFFIXES = {"k": 10**3, "m": 10**6, "b": 10**9}
+_SUFFIXES = {"k": 3, "m": 6, "b": 9}
 _JOINT = regex.compile(r"(?i)[ -]?|\s(?:and|et|y)\s")
 _AFTER = regex.compile(r"\+?[ -]?([%٪\p{Sc}]|\p{L}+)(?: (\p{L}+))?")
 _MINUS = regex.compile(r"(?:^|[\s(])-\p{Sc}?$|\b(?:minus|negative) $")
@@ -34,17 +36,22 @@ class Figure:
     end: int
     text: str
     values: tuple[Decimal, ...]
-    """More than one where the writing is ambiguous, as 1.000 is. None for a version, such as 3.35.0."""
+    """More than one where the writing is ambiguous, as 1.000 is. Empty for a version, such as 3.35.0."""
     unit: Unit | None = None
     hedge: str | None = None
     noun: str = ""
     """The word after it."""
+    surroundings: Surroundings = Surroundings()
     is_loose: bool = False
     """Its word, like "one" or "second", often counts nothing."""
 
     @property
     def is_year(self) -> bool:
         return len(self.text) == 4 and self.text.isdigit() and "1000" <= self.text < "2200" and not self.unit
+
+    @property
+    def kind(self) -> str:
+        return self.unit.kind if self.unit else "year" if self.is_year else ""
 
 
 def figures(text: Text) -> list[Figure]:
@@ -62,6 +69,12 @@ def figures(text: Text) -> list[Figure]:
 def _figure(tokens: Sequence[regex.Match[str]], n: int, code: str) -> Figure | None:
     token, known = tokens[n], vocabulary(code)
     word = _number_word(token[0], known)
+    if fraction := _FRACTION.match(token.string, token.start()):
+        return Figure(
+            *fraction.span(),
+            fraction[0],
+            (Decimal(fraction[1] or 0) + Decimal(fraction[2]) / Decimal(fraction[3]),),
+        )
     if token["digits"]:
         return _scaled(token, tokens[n + 1 : n + 3], code)
     if token["han"]:
@@ -87,7 +100,7 @@ def _scaled(token: regex.Match[str], following: Sequence[regex.Match[str]], code
     text, end, scale = token.string, token.end(), 1
     values = _readings(token[0], code)
     if suffix := _SUFFIX.match(text, end):
-        scaled = tuple(value.scaleb(len(str(_SUFFIXES[suffix[0].lower()])) - 1) for value in values)
+        scaled = tuple(value.scaleb(_SUFFIXES[suffix[0].lower()]) for value in values)
         values = scaled + values if suffix[0] == "m" else scaled  # or metres
         return Figure(token.start(), suffix.end(), token[0] + suffix[0], values)
     for word in following:
@@ -179,7 +192,8 @@ def _in_its_place(figure: Figure, text: str, known: Vocabulary) -> Figure:
         figure,
         values=tuple(-value for value in figure.values) if _MINUS.search(before) else figure.values,
         unit=units().get(sign) or units().get(phrase) or units().get(noun),
-        hedge=hedge and hedge.lastgroup,
+        hedge=hedge.lastgroup if hedge else None,
+        surroundings=Surroundings.of(text, figure.start, figure.end),
         noun=noun[:1] if regex.match(r"\p{Han}", noun) else noun,
     )
 

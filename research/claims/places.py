@@ -9,6 +9,8 @@ from research.claims.vocabulary import fold
 _ENGLISH = {
     "US": "US|USA|America|American|Americans|United States of America",
     "GB": "UK|Britain|Great Britain|British",
+    "EU": "EU",
+    "UN": "UN",
     "FR": "French",
     "NL": "Dutch|Holland",
     "CH": "Swiss",

@@ -1,21 +1,42 @@
 """A claim that takes a passage's words and turns them round."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import regex
+
 from research.claims.vocabulary import Vocabulary, vocabulary
 from research.claims.wording import Sentence, Wording
 from research.text.languages import Pattern
 
+Match = regex.Match[str]
+
 _RESTATES = 0.5  # the share of a claim's terms that a sentence must hold to be speaking of the same thing
+_CLAUSE_END = regex.compile(r"[,;،，。]|\.(?!\w)")
 _REACH = 40  # characters in which a negation's word is looked for
+
+
+@dataclass(frozen=True)
+class _Denial:
+    words: str
+    before: list[str]
+    denied: list[str]
 
 
 def negation(wording: Wording) -> str | None:
     """The negation that only one of them has, with the words after it."""
-    known, claim = vocabulary(wording.claim.language), wording.claim.text
     found = [
-        _denied(wording, claim, each.text, known) or _denied(wording, each.text, claim, known)
-        for each in _restated(wording)
+        _denied_by_claim(wording, each) or _denied_by_source(wording, each) for each in _restated(wording)
     ]
     return found[0] if found and all(found) else None
+
+
+def denies_alone(wording: Wording) -> bool:
+    """The claim has a negation, and no sentence on its subject has one. It may still be a fair paraphrase."""
+    known, terms = vocabulary(wording.claim.language), set(wording.claim_terms)
+    related = (each.text for each in wording.sentences if len(terms.intersection(each.terms)) >= 2)
+    claim = wording.claim.text
+    return bool(known.negates.search(claim)) and not any(_denies_too(each, claim, known) for each in related)
 
 
 def reversed_comparison(wording: Wording) -> str | None:
@@ -32,24 +53,38 @@ def _restated(wording: Wording) -> list[Sentence]:
     return [each for each, count in zip(wording.sentences, shared, strict=True) if count >= least]
 
 
-def _denied(wording: Wording, denying: str, affirming: str, known: Vocabulary) -> str | None:
-    affirmed = wording.terms(affirming)
-    for word in known.negates.finditer(denying):
-        after = denying[word.end() : word.end() + _REACH]
-        elsewhere = wording.terms(denying[: word.start()])
-        # German puts the negation last.
-        targets = wording.terms(after.partition(",")[0])[:2] or elsewhere[-1:]
-        is_also_affirmed = (
-            after.strip(" .") and targets and targets[0] in elsewhere and denying != wording.claim.text
-        )
-        shared = [term for term in targets if term in affirmed]
-        is_telling = shared if denying == wording.claim.text else targets and shared == targets
-        if is_telling and not is_also_affirmed and not _has_own_denial(affirming, denying, known):
-            return " ".join(denying[word.start() : word.end() + _REACH].split()[:3])
+def _denied_by_claim(wording: Wording, sentence: Sentence) -> str | None:
+    for denial in _denials(wording, wording.claim.text, sentence.text):
+        if not set(denial.denied).isdisjoint(sentence.terms):
+            return denial.words
     return None
 
 
-def _has_own_denial(affirming: str, denying: str, known: Vocabulary) -> bool:
+def _denied_by_source(wording: Wording, sentence: Sentence) -> str | None:
+    """A long sentence may deny much that the claim leaves alone, so more has to match."""
+    claimed = set(wording.claim_terms)
+    for denial in _denials(wording, sentence.text, wording.claim.text):
+        is_same_subject = not denial.before or not claimed.isdisjoint(denial.before[-3:])
+        is_also_affirmed = denial.denied[0] in denial.before
+        if claimed.issuperset(denial.denied) and is_same_subject and not is_also_affirmed:
+            return denial.words
+    return None
+
+
+def _denials(wording: Wording, text: str, other: str) -> Iterator[_Denial]:
+    known = vocabulary(wording.claim.language)
+    if _denies_too(other, text, known):
+        return
+    for word in known.negates.finditer(text):
+        clause = _CLAUSE_END.split(text[word.start() : word.end() + _REACH])[0]
+        before, denied = wording.terms(text[: word.start()]), wording.terms(clause[len(word[0]) :])[:2]
+        if not denied:  # the negation comes last, as in German
+            before, denied = before[:-1], before[-1:]
+        if denied:
+            yield _Denial(" ".join(clause.split()[:3]), before, denied)
+
+
+def _denies_too(affirming: str, denying: str, known: Vocabulary) -> bool:
     """A negative word that both have cannot be what stands for the negation, unless it is one."""
     theirs = [word.lower() for word in known.denies.findall(denying)]
     if len(known.negates.findall(affirming)) >= len(known.negates.findall(denying)):
@@ -64,19 +99,26 @@ def _reversed(wording: Wording, sentence: str, known: Vocabulary) -> str | None:
         for ours, opposite in (pair, pair[::-1]):
             if not (word := ours.search(claim)) or opposite.search(claim):
                 continue
-            is_same, is_opposite = bool(ours.search(sentence)), opposite.search(sentence)
-            if is_same and not is_opposite and is_swapped:
+            same, other = ours.search(sentence), opposite.search(sentence)
+            if same and not other and is_swapped:
                 return word[0]
-            if is_opposite and not is_same and not is_swapped:
-                if _neighbours(wording, claim, word.span()) & _neighbours(
-                    wording, sentence, is_opposite.span()
-                ):
-                    return word[0]
+            if other and not is_swapped and _is_in_place_of(wording, word, other, same):
+                return word[0]
     return None
 
 
-def _neighbours(wording: Wording, text: str, span: tuple[int, int]) -> set[str]:
-    return {*wording.terms(text[: span[0]])[-2:], *wording.terms(text[span[1] :])[:2]}
+def _is_in_place_of(wording: Wording, word: Match, opposite: Match, same: Match | None) -> bool:
+    """The opposite word stands among the claim's neighbours, and the same word, if there, less so."""
+
+    def likeness(other: Match | None) -> int:
+        return len(_neighbours(wording, word) & _neighbours(wording, other)) if other else 0
+
+    return likeness(opposite) > (likeness(same) + 1 if same else 0)
+
+
+def _neighbours(wording: Wording, word: Match) -> set[str]:
+    before, after = word.string[: word.start()], word.string[word.end() :]
+    return {*wording.terms(before)[-2:], *wording.terms(after)[:2]}
 
 
 def _is_swapped(wording: Wording, sentence: str, than: Pattern) -> bool:

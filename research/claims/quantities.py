@@ -11,17 +11,33 @@ from research.claims.wording import Text
 _ROUNDING = Decimal("0.05")  # how far a rounded figure may lie from the true one, as a share of it
 _HEDGED = Decimal("0.2")  # and one that says "about" or "over"
 _OPERANDS_APART = 3
+_AGES = frozenset({"age", "aged"})
+_CUE_REACH = 25  # characters
+_SAME_PLACE = 3  # words in common round two figures
 
 
 def stray_figure(claimed: Sequence[Figure], given: Sequence[Figure], claim: Text) -> Figure | None:
-    for figure in claimed:
-        if any(_agrees(figure, other) for other in given):
-            continue
-        if figure.is_loose and not _is_counted_otherwise(figure, given):
-            continue
-        if not _is_worked_out(figure, given, claim):
-            return figure
-    return None
+    return next((each for each in claimed if not _is_borne_out(each, given, claim)), None)
+
+
+def _is_borne_out(figure: Figure, given: Sequence[Figure], claim: Text) -> bool:
+    agreeing = [other for other in given if _agrees(figure, other)]
+    if _is_displaced(figure, agreeing, given):
+        return False
+    if agreeing or (figure.is_loose and not _is_counted_otherwise(figure, given)):
+        return True
+    return _is_worked_out(figure, given, claim)
+
+
+def _is_displaced(figure: Figure, agreeing: Sequence[Figure], given: Sequence[Figure]) -> bool:
+    """The passage has the claim's very wording round another figure."""
+    place = figure.surroundings
+    least = max(_SAME_PLACE, 2 + max((place.likeness(each.surroundings) for each in agreeing), default=0))
+    return any(
+        place.is_same_place(other.surroundings, least)
+        for other in given
+        if other.unit == figure.unit and not other.is_loose
+    )
 
 
 def _agrees(figure: Figure, other: Figure) -> bool:
@@ -36,12 +52,8 @@ def _agrees(figure: Figure, other: Figure) -> bool:
         return {figure.hedge, other.hedge} != {"over", "under"}
     if figure.is_year or other.is_year:
         return other.is_year and _is_in_period(int(other.text), figure)
-    is_same_kind = figure.unit == other.unit or "share" not in (_kind(figure), _kind(other))
+    is_same_kind = figure.unit == other.unit or "share" not in (figure.kind, other.kind)
     return is_same_kind and any(_is_about(figure, value) for value in other.values)
-
-
-def _kind(figure: Figure) -> str:
-    return figure.unit.kind if figure.unit else "year" if figure.is_year else ""
 
 
 def _is_in_period(year: int, figure: Figure) -> bool:
@@ -67,6 +79,8 @@ def _rounds_to(exact: Decimal, value: Decimal, hedge: str | None, is_derived: bo
         return False  # rounding makes a figure coarser
     if hedge in ("over", "under"):
         return (exact > value) == (hedge == "over") and error < step and error <= abs(exact) * _HEDGED * 2
+    if not (hedge or is_derived) and step == 10:
+        return False  # nobody rounds 158,349 to 158,350 without saying so
     return error <= step / 2 and error <= abs(exact) * (_HEDGED if hedge else _ROUNDING)
 
 
@@ -75,7 +89,7 @@ def _last_place(value: Decimal) -> Decimal:
 
 
 def _is_counted_otherwise(figure: Figure, given: Sequence[Figure]) -> bool:
-    """ "One engine" counts where the passage has "four engines"."""
+    """The "one" of "one engine" does count, if the passage has "four engines"."""
     stem = figure.noun.removesuffix("s")
     is_a_noun = len(stem) > 3 or not stem.isascii()
     return is_a_noun and any(other.noun.removesuffix("s") == stem for other in given)
@@ -83,9 +97,11 @@ def _is_counted_otherwise(figure: Figure, given: Sequence[Figure]) -> bool:
 
 def _is_worked_out(figure: Figure, given: Sequence[Figure], claim: Text) -> bool:
     """Only by a step that the claim's words announce: enough pairs of figures would give any result."""
-    if figure.is_year:
+    if figure.is_year or not figure.values:
         return False
-    steps = {step for step, cue in vocabulary(claim.language).cues.items() if cue.search(claim.text)}
+    near = claim.text[max(0, figure.start - _CUE_REACH) : figure.end + _CUE_REACH]
+    cues = vocabulary(claim.language).cues
+    steps = {step for step, cue in cues.items() if cue.search(claim.text if step == "adds" else near)}
     operands = [each for each in given if each.values and each.values[0] and not each.is_loose]
     unsigned = replace(figure, values=tuple(map(abs, figure.values)))
     return any(
@@ -100,17 +116,22 @@ def _results(figure: Figure, first: Figure, others: Sequence[Figure], steps: set
     for second in others:
         b = second.values[0]
         if first.is_year or second.is_year:
-            if first.is_year and second.is_year and "subtracts" in steps and _kind(figure) in ("time", ""):
-                yield from [a - b] if figure.unit or "age" in figure.noun or abs(a - b) > 12 else []
-            continue
-        if _kind(figure) == "share" and _kind(first) == _kind(second) != "share":
+            is_a_span = figure.kind == "time" or not _AGES.isdisjoint(figure.surroundings.before)
+            yield from [a - b] if first.kind == second.kind and is_a_span else ()
+        elif figure.kind == "share" and "share" not in (first.kind, second.kind):
             yield from (100 * min(a, b) / max(a, b), 100 * (b - a) / a, 100 * (a - b) / b)
-            continue
-        if "multiplies" in steps and first.unit != second.unit:
-            yield a * b
-        if "divides" in steps:
-            yield max(a, b) / min(a, b)
-        if first.unit == second.unit or not (first.unit and second.unit):
-            total += b
-            yield from (a + b, total) if "adds" in steps else ()
-            yield from [a - b] if "subtracts" in steps else ()
+        else:
+            yield from [a * b] if "multiplies" in steps and first.unit != second.unit else ()
+            yield from [max(a, b) / min(a, b)] if "divides" in steps else ()
+            if _count_the_same(figure, first, second):
+                total += b
+                yield from (a + b, total) if "adds" in steps else ()
+                yield from [a - b] if "subtracts" in steps else ()
+
+
+def _count_the_same(result: Figure, first: Figure, second: Figure) -> bool:
+    """Small numbers add up to each other by chance, so theirs must be said to count the same thing."""
+    if len({each.unit for each in (result, first, second)} - {None}) > 1:
+        return False
+    named = {first.noun, second.noun}.intersection(result.surroundings.after)
+    return bool(named) or (bool(first.unit) and first.unit == second.unit) or abs(result.values[0]) > 12

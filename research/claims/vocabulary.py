@@ -41,6 +41,7 @@ class Vocabulary:
     opposites: tuple[tuple[Pattern, Pattern], ...]
     ordinary: frozenset[str]
     ending: Pattern
+    translates: Pattern
 
 
 def fold(text: str) -> str:
@@ -78,6 +79,7 @@ def vocabulary(code: str) -> Vocabulary:
             (_whole("|".join(up.split())), _whole("|".join(down.split())))
             for up, down in entry.get("opposites", ())
         ),
+        translates=_whole(pattern("translates")),
         ordinary=frozenset(entry.get("ordinary", "").split()),
         ending=regex.compile(rf"\w{{3}}(?:{pattern('endings')})$"),
     )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from config.phrases import say
 from research.claims.checker import Judgement, Pair
+from research.claims.polarity import denies_alone
 from research.claims.wording import Wording
 
 _ROOT = 5  # letters, which join the derivations that stemming leaves apart
@@ -25,8 +26,8 @@ class Features(NamedTuple):
 
 
 # Fitted by `python -m benchmarks.claims`, which prints them.
-WEIGHTS = Features(found=5.0, together=0.0, in_order=0.0, length=0.0)
-BIAS = -2.8
+WEIGHTS = Features(found=2.67, together=1.62, in_order=0.46, length=-0.31)
+BIAS = -1.94
 
 
 class WordChecker:
@@ -36,20 +37,19 @@ class WordChecker:
         return [await asyncio.to_thread(self._judge, pair) for pair in pairs]
 
     def _judge(self, pair: Pair) -> Judgement:
-        if (measured := features(pair)) is None:
+        wording = Wording(pair.claim, pair.passages)
+        if wording.is_translated:
             return Judgement(False, 0.0, self.name, "other_language", say("claims.other_language"))
+        if denies_alone(wording):
+            return Judgement(False, 0.0, self.name, "unsupported", say("claims.denial_absent"))
+        measured = features(wording, pair)
         odds = BIAS + sum(weight * value for weight, value in zip(WEIGHTS, measured, strict=True))
-        score = 1 / (1 + math.exp(-odds)) if measured.found else 0.0
-        if score >= 0.5:
+        if (score := round(1 / (1 + math.exp(-odds)), 4)) >= 0.5:
             return Judgement(True, score, self.name)
         return Judgement(False, score, self.name, "unsupported", say("claims.few_shared_words"))
 
 
-def features(pair: Pair) -> Features | None:
-    """None when the claim and its passages are in different languages."""
-    wording = Wording(pair.claim, pair.passages)
-    if wording.is_translated:
-        return None
+def features(wording: Wording, pair: Pair) -> Features:
     claim = _roots(wording.claim_terms)
     setting = _roots(wording.terms(" ".join([*pair.context, *pair.calculated])))
     sentences = [_roots(sentence.terms) for sentence in wording.sentences]
