@@ -34,7 +34,7 @@ class Claim(Part):
     continues: bool = False
     """It goes on from the claim before, in the same paragraph."""
     listed: bool = False
-    """It is an item of the list that an earlier claim announces."""
+    """It is in an item of a list."""
 
     @property
     def source_numbers(self) -> tuple[int, ...]:

@@ -34,7 +34,8 @@ class Steps:
         async def timed() -> tuple[T, float]:
             return await work(), self.seconds
 
-        result, seconds = await self._journal.step(key, tuple[shape, float], timed)  # type: ignore[valid-type]
+        stored: type[tuple[T, float]] = tuple[shape, float]  # type: ignore[valid-type]
+        result, seconds = await self._journal.step(key, stored, timed)
         self._zero -= max(0, seconds - self.seconds)
         self._latest = max(self._latest, seconds)
         return result

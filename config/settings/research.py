@@ -1,10 +1,8 @@
 """Research runs."""
 
-from typing import Literal
-
 from pydantic import Field
 
-from config.settings.section import Section, WebAddress
+from config.settings.section import Section
 
 
 class ResearchSettings(Section):
@@ -14,10 +12,3 @@ class ResearchSettings(Section):
     """Let a deep web run finish with fewer than three sources."""
     time_limit_seconds: int = Field(1800, ge=0, le=86_400)
     """Running time after which a run reports what it has. 0 is no limit."""
-
-
-class EndpointSettings(Section):
-    kind: Literal["openai", "anthropic"] = "openai"
-    """Reserved for models. It has no effect yet."""
-    base_url: WebAddress | None = None
-    """Reserved for models. It has no effect yet."""

@@ -72,7 +72,7 @@ def parts(question: Question, language: Language) -> list[Question]:
         asked = [question.text]
     told = [each for each in sentences if not any(each in one for one in asked)]
     background = " ".join([question.background, *told]).strip()
-    found = []
+    found: list[Question] = []
     for sentence in asked:
         pieces = language.next_part.split(sentence)
         if any(len(words(piece)) < _FEWEST_WORDS_IN_A_PART for piece in pieces):

@@ -83,6 +83,10 @@ class Paragraph:
         return self.block.kind in ("paragraph", "item")
 
     @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(self.terms)
+
+    @cached_property
     def heading_terms(self) -> list[str]:
         return self.page.tokeniser.terms(self.label or self.heading)
 
@@ -136,7 +140,7 @@ def _is_label(block: Block, following: tuple[Block, ...]) -> bool:
     if block.kind not in ("paragraph", "item") or not following or following[0].kind == "heading":
         return False
     if is_question(block.text):
-        return len(block.text) <= _LONGEST_ASKED_LABEL
+        return len(block.text) <= _LONGEST_ASKED_LABEL and ": " not in block.text
     if len(block.text) > _LONGEST_LABEL or is_statement(block.text) or introduces(block.text):
         return False
     explained = following[0].text

@@ -1,5 +1,6 @@
 """All that a run has read, ranked against a question."""
 
+import heapq
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from research.text.index import Index
 from research.text.tokens import Tokeniser
 
 _PARAGRAPHS_WEIGHED = 150
+_PASSAGES_OF_A_PARAGRAPH = 40
 _LONGEST_PASSAGE = 1500
 _FIRST_HOPS = 4
 _OPENING_PARAGRAPHS = 2
@@ -38,7 +40,7 @@ class Pool:
                 [
                     self._weigh(passage, scales, rank)
                     for paragraph, rank in politely(relevance.items())
-                    for passage in quotable(paragraph)
+                    for passage in _most_promising(paragraph, scales)
                 ]
             )
             self._ranked[question] = _best_first([*direct, *self._second_hops(direct, scales, relevance)])
@@ -109,14 +111,14 @@ class Pool:
             )
         coverage = scales.share(credits)
         score = coverage + PARAGRAPH_RANK * rank + scales.merit(passage) + self._standing[passage.page]
-        score *= readability(passage) * scales.fitness(passage)
-        answers = scales.is_answered_by(credits, passage.paragraph)
+        score *= readability(passage) * scales.fitness(passage, credits)
+        answers = scales.is_answered_by(passage, credits)
         return Match(passage, score, coverage, scales.held(credits), answers, via)
 
     def _second_hops(
         self, direct: list[Match], scales: Scales, relevance: dict[Paragraph, float]
     ) -> Iterator[Match]:
-        """The opening of each page that is about something that a best match names, and the question does not."""
+        """The opening of each page about something that a best match names and the question does not."""
         for first in (match.passage for match in direct[:_FIRST_HOPS]):
             named = frozenset(self.tokeniser.terms(" ".join(asking.names_in(first.text))))
             for page in self.pages:
@@ -125,7 +127,9 @@ class Pool:
                     continue
                 for paragraph in page.paragraphs[:_OPENING_PARAGRAPHS]:
                     rank = (relevance.get(paragraph, 0) + relevance[first.paragraph]) / 2
-                    yield from (self._weigh(each, scales, rank, first) for each in quotable(paragraph))
+                    yield from (
+                        self._weigh(each, scales, rank, first) for each in _most_promising(paragraph, scales)
+                    )
 
 
 def index_of(paragraphs: Sequence[Paragraph]) -> Index:
@@ -135,7 +139,21 @@ def index_of(paragraphs: Sequence[Paragraph]) -> Index:
 
 
 def quotable(paragraph: Paragraph) -> list[Passage]:
-    return [each for each in paragraph.passages if len(each.text) <= _LONGEST_PASSAGE and readability(each)]
+    return [
+        each
+        for each in politely(paragraph.passages)
+        if len(each.text) <= _LONGEST_PASSAGE and readability(each)
+    ]
+
+
+def _most_promising(paragraph: Paragraph, scales: Scales) -> list[Passage]:
+    """A spreadsheet is one table, whose rows are too many to weigh in full."""
+    passages = quotable(paragraph)
+    if len(passages) <= _PASSAGES_OF_A_PARAGRAPH:
+        return passages
+    return heapq.nlargest(
+        _PASSAGES_OF_A_PARAGRAPH, politely(passages), lambda each: scales.share(scales.found_in(each.terms))
+    )
 
 
 def _best_first(matches: list[Match]) -> list[Match]:

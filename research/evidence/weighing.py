@@ -1,5 +1,6 @@
 """How well one passage answers one question."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -17,16 +18,18 @@ IN_HEADING, IN_SENTENCE_BEFORE, IN_TITLE, IN_PARAGRAPH, NEARBY = 0.75, 0.6, 0.6,
 IN_WHAT_IT_ANNOUNCES, AS_ANOTHER_WORD = 0.8, 0.7
 
 # What adds to a passage's score, beside the share of the question that it covers.
-PARAGRAPH_RANK, PHRASING, SHAPE, TOPIC, OPENING = 0.25, 0.22, 0.2, 0.45, 0.05
+PARAGRAPH_RANK, PHRASING, WHOLE_PHRASE, SHAPE, TOPIC, OPENING = 0.25, 0.2, 0.1, 0.2, 0.45, 0.05
 
 # The share of a question that an answer must hold, and what counts for and against it.
 ENOUGH, _AT_HAND, _UNKNOWN_NAME = 0.39, 0.75, 0.15
 
+_FEW_TERMS = 5
 _UNFIT, _CONVINCING = 0.85, 0.72
 _BACKGROUND_SHARE = {True: 1.1, False: 0.15}  # of the question's own weight, by whether it refers back
 _ODD_BIGRAM = 0.3  # an unknown pair of characters most often straddles two words
 _LONG_SENTENCE, _SHORT_SENTENCE = 400, 2
 _YEAR = regex.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)|\d(?:th|st|nd|rd)\b|世纪|القرن|Jahrhundert")
+_PROPER_NAME = regex.compile(r"\b\p{Lu}\p{Ll}")
 _DEFINES = regex.compile(
     r"^(?P<subject>.{1,80}?) (?:is|are|was|means|refers to|\w{3,}s) (?:an?|the|to|\w+ed)\b"
 )
@@ -95,7 +98,7 @@ class Scales:
         announced = paragraph.neighbour(1) if introduces(passage.text) else None
         return best_of(
             self.found_in(passage.terms),
-            self.found_in(announced.terms if announced else (), IN_WHAT_IT_ANNOUNCES),
+            self.found_in(announced.vocabulary if announced else (), IN_WHAT_IT_ANNOUNCES),
             self.found_in(before.terms if before else (), IN_SENTENCE_BEFORE),
             self.around(paragraph),
         )
@@ -108,20 +111,28 @@ class Scales:
         opens = paragraph.depth == 0 and passage.position == 0
         return (
             PHRASING * phrasing / max(len(pairs), 1)
+            + WHOLE_PHRASE * any(pairs >= set(pair) for pair in pairwise(pairwise(passage.terms)))
             + SHAPE * self.has_the_shape(passage) * (2 if self.ask.kind == "list" else 1)
             + TOPIC * topic
             + OPENING * opens * (1 + 6 * topic * (self.ask.kind in ("definition", "reason")))
         )
 
-    def fitness(self, passage: Passage) -> float:
-        """A factor, below 1 for a passage that lacks the figure that is wanted, or tells of the past."""
+    def fitness(self, passage: Passage, credits: Credits) -> float:
+        """A factor, below 1 for a passage that lacks a wanted figure or name, or tells of the past."""
         lacks_a_figure = self._wants_a_figure and not self.has_the_shape(passage)
         is_dated = self.ask.about_now and bool(self._tokeniser.language.about_then.search(passage.text))
-        return _UNFIT ** (lacks_a_figure + is_dated)
+        lacks_a_name = not credits.keys() >= self.ask.names
+        return math.pow(_UNFIT, lacks_a_figure + is_dated + lacks_a_name / 2)
 
-    def is_answered_by(self, credits: Credits, paragraph: Paragraph) -> bool:
+    def is_answered_by(self, passage: Passage, credits: Credits) -> bool:
         """Enough of the question is there, and of a follow-up, enough of what is newly asked."""
-        credits = best_of(credits, self.found_in([*paragraph.terms, *paragraph.page.title_terms], _AT_HAND))
+        page = passage.page
+        if len(self.weights) <= _FEW_TERMS:  # a few words meet by chance, so more is asked of them
+            on_the_page = self.found_in(page.vocabulary).keys() | credits.keys()
+            lacks_the_shape = self.ask.kind == "name" and not self.has_the_shape(passage)
+            if (lacks_the_shape and len(self.weights) <= 2) or not on_the_page >= self.ask.names:
+                return False
+        credits = best_of(credits, self._at_hand(passage.paragraph))
         doubt = _UNKNOWN_NAME * self._has_unknown_name
         own = sum(self.weights[term] for term in self.ask.terms)
         own_found = self.share({term: credits.get(term, 0) for term in self.ask.terms})
@@ -140,7 +151,8 @@ class Scales:
             case "time":
                 return bool(_YEAR.search(text))
             case "name":
-                return not self.weights.keys() >= set(self._tokeniser.terms(" ".join(names_in(text[1:]))))
+                names = " ".join(name for name in names_in(text[1:]) if _PROPER_NAME.search(name))
+                return not self.weights.keys() >= set(self._tokeniser.terms(names))
             case "definition":
                 subject = self._tokeniser.terms(found["subject"]) if (found := _DEFINES.match(text)) else []
                 return self.is_about(subject) > 0.5
@@ -153,8 +165,14 @@ class Scales:
     def is_about(self, terms: Collection[str], understood: Credits | None = None) -> float:
         """High when these few words are the question's, and the question is these words."""
         found = self.found_in(terms)
-        return (
-            self.share(best_of(found, understood or {})) * min(1, len(found) / max(len(set(terms)), 1)) ** 0.5
+        return self.share(best_of(found, understood or {})) * math.sqrt(
+            min(1, len(found) / max(len(set(terms)), 1))
+        )
+
+    def _at_hand(self, paragraph: Paragraph) -> Credits:
+        return best_of(
+            self.found_in(paragraph.vocabulary, _AT_HAND if paragraph.is_prose else NEARBY),
+            self.found_in(paragraph.page.title_terms, _AT_HAND),
         )
 
     def around(self, paragraph: Paragraph) -> Credits:
@@ -163,8 +181,8 @@ class Scales:
             self._surroundings[paragraph] = best_of(
                 self.found_in(paragraph.heading_terms, IN_HEADING),
                 self.found_in(paragraph.page.title_terms, IN_TITLE),
-                self.found_in(paragraph.terms, IN_PARAGRAPH if paragraph.is_prose else NEARBY),
-                *(self.found_in(each.terms, NEARBY) for each in neighbours),
+                self.found_in(paragraph.vocabulary, IN_PARAGRAPH if paragraph.is_prose else NEARBY),
+                *(self.found_in(each.vocabulary, NEARBY) for each in neighbours),
             )
         return self._surroundings[paragraph]
 

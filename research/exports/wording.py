@@ -93,7 +93,7 @@ def _reading(reading: Reading) -> tuple[Cell, ...]:
 
 def _sanitised(log: RunLog) -> list[tuple[Cell, ...]]:
     removed = sum((Counter(reading.sanitised) for reading in log.readings), Counter[str]())
-    return [(kind, str(count)) for kind, count in sorted(removed.items())]
+    return [(say(f"report.removed_{kind}"), str(count)) for kind, count in sorted(removed.items())]
 
 
 def _scores(scores: Scores) -> list[tuple[Cell, ...]]:

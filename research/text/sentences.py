@@ -13,7 +13,7 @@ _ABBREVIATION = regex.compile(
         \p{Lu} | \p{Arabic} | e\.g | i\.e | vs? | cf | ca | al | approx | ex | Mrs? | Ms | Dr | Prof
       | St | Mt | Jr | Sr | No | Nr | Fig | Inc | Co | Ltd | Bros | Gen | Rev | Lt | Col | Vol
       | bzw | z | sog | Chr
-    )\.$""",
+    )\.$ | \.\.$""",
     regex.VERBOSE,
 )
 _GOES_ON = regex.compile(r"\s*(?:\p{Ll}+\b(?![_(.\d])|[,;)])")

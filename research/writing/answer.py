@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from research.evidence.asking import Question
-from research.evidence.passages import Passage
+from research.evidence.passages import Paragraph, Passage
 from research.evidence.pool import Pool
 from research.evidence.weighing import Match, best_of, leans_back
 from research.text.sentences import introduces
 from research.writing.claims import Quoter
-from research.writing.excerpts import excerpt, following, stands_alone
+from research.writing.excerpts import excerpt, following, listed_after, stands_alone, whole_list
 
 # A further passage needs this gain. Its share of the best score counts towards it, and so do the rest.
 _WORTH_ADDING = 0.88
@@ -16,6 +16,8 @@ _NEW_WORDS, _SAME_PARAGRAPH, _SECOND_HOP, _STRAYING = 1.2, 0.4, 0.2, 0.3
 
 _PLAINLY_RIGHT, _SENTENCES_WHEN_PLAIN = 0.85, 3
 _CANDIDATES = 25
+_TERSE = 4
+_HEADED_BY_THE_QUESTION = 0.45
 _NEARLY_THE_BEST = 0.9
 EXPLAINED = ("reason", "method", "definition", "comparison")
 
@@ -32,7 +34,11 @@ class Answer:
         best = self._lead(matches)
         if best.coverage >= _PLAINLY_RIGHT:
             self._room = min(self._room, _SENTENCES_WHEN_PLAIN)
-        self._chosen += self._quoter.take(_with_first_hop(best))
+        if steps := self._steps(best.passage.paragraph):
+            return self._quoter.take(steps)
+        self._chosen += self._quoter.take([*self._subject_of(best), *_with_first_hop(best)])
+        if self._scales.ask.kind == "list" and best.passage.paragraph.block.kind == "paragraph":
+            self._chosen += self._quoter.take(listed_after(best.passage.paragraph))
         self._chosen += self._quoter.take(self._sequel(best.passage))
         others = [each for each in self._ranked[:_CANDIDATES] if each.passage.text not in avoiding]
         while self._has_room() and (others := [each for each in others if self._quoter.is_new(each.passage)]):
@@ -49,6 +55,25 @@ class Answer:
         fresh = [match for match in matches if not self._quoter.has(match.passage)] or matches
         near = (match for match in fresh if match.score >= _NEARLY_THE_BEST * fresh[0].score)
         return next((match for match in near if stands_alone(excerpt(match.passage))), fresh[0])
+
+    def _steps(self, paragraph: Paragraph) -> list[Passage]:
+        """One step of a procedure is no answer to how it is done."""
+        scales, below = self._scales, paragraph.neighbour(1)
+        if scales.ask.kind != "method" or scales.is_about(paragraph.heading_terms) < _HEADED_BY_THE_QUESTION:
+            return []
+        if paragraph.block.kind == "item":
+            return whole_list(paragraph)
+        steps = whole_list(below) if below and below.block.kind == "item" else []
+        return [*paragraph.passages, *steps] if steps and paragraph.is_prose else []
+
+    def _subject_of(self, match: Match) -> list[Passage]:
+        """The sentence before, when only that says what this one is about, as with "The default is 10."."""
+        passage, scales = match.passage, self._scales
+        before = passage.neighbour(-1) if passage.paragraph.is_prose else None
+        if not before or match.via or len(passage.terms) > _TERSE:
+            return []
+        says_more = scales.share(scales.found_in(before.terms)) > scales.share(scales.found_in(passage.terms))
+        return excerpt(before) if says_more else []
 
     def _sequel(self, passage: Passage) -> Iterator[Passage]:
         """The sentence after the best one, where that carries its thought on."""

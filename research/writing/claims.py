@@ -5,7 +5,6 @@ from itertools import groupby
 
 from research.evidence.passages import Page, Passage
 from research.report import LONGEST_QUOTE, Claim, Evidence
-from research.text.sentences import introduces
 
 _SAME_WORDS = 0.75
 
@@ -40,7 +39,7 @@ class Quoter:
         passages.sort(key=order)
         claims: list[Claim] = []
         for paragraph, group in groupby(passages, lambda each: each.paragraph):
-            in_a_list = bool(claims) and (claims[-1].listed or introduces(claims[-1].text))
+            in_a_list = any(paragraph.neighbour(step) in firsts for step in (-1, 1))
             claims += self._of_one_paragraph(list(group), listed=in_a_list and paragraph.block.kind == "item")
         return tuple(claims)
 

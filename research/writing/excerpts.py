@@ -10,7 +10,7 @@ _MOST_SENTENCES_BEFORE = 2
 _MOST_ITEMS = 10
 _LONGEST_ANNOUNCED = 1500
 _LARGEST_WHOLE_TABLE = 600
-_FIRST_ROWS = 8
+_FIRST_ROWS = 12
 
 
 def excerpt(passage: Passage) -> list[Passage]:
@@ -26,6 +26,26 @@ def stands_alone(passages: list[Passage]) -> bool:
     dangles = last.paragraph.is_prose and introduces(last.text)
     points_away = last.paragraph.is_prose and last.page.tokeniser.language.points_away.search(last.text)
     return is_whole(first) and not (leans_back(first) or dangles or points_away)
+
+
+def whole_list(item: Paragraph) -> list[Passage]:
+    """Every step of the list that this item is in, with the code between them."""
+    first = item
+    while (above := first.neighbour(-1)) and above.block.kind in ("item", "code"):
+        first = above
+    steps = [first]
+    while (below := steps[-1].neighbour(1)) and below.block.kind in ("item", "code"):
+        steps.append(below)
+    passages = [passage for step in steps for passage in step.passages]
+    return [*_announcement(first), *passages] if len(steps) <= _MOST_ITEMS else []
+
+
+def listed_after(paragraph: Paragraph) -> list[Passage]:
+    """The list or the table that comes next."""
+    below = paragraph.neighbour(1)
+    if below and below.block.kind == "table":
+        return _rows(below, below.passages[1 : 1 + _FIRST_ROWS])
+    return list(_items(below)) if below and below.block.kind == "item" else []
 
 
 def following(passage: Passage) -> Passage | None:
@@ -62,10 +82,8 @@ def _announced(passage: Passage) -> list[Passage]:
     below = passage.paragraph.neighbour(1)
     if not (is_last and below and introduces(passage.text)):
         return []
-    if below.block.kind == "table":
-        return _rows(below, below.passages[1 : 1 + _FIRST_ROWS])
-    if below.block.kind == "item":
-        return list(_items(below))
+    if below.block.kind in ("table", "item"):
+        return listed_after(passage.paragraph)
     if len(below.block.text) > _LONGEST_ANNOUNCED:
         return []
     return [*below.passages[:2], *_announced(below.passages[:2][-1])]

@@ -48,6 +48,7 @@ def test_identifiers_count_whole_and_in_parts_and_chinese_in_pairs():
         ["Dr. J. Varga built it, e.g. the lamp.", "Version 3.1 followed."],
         ['It says "stop."', "sqlite3_open() then fails."],
         ["Bind the ? Parameter first.", "Why?", "Because."],
+        ['Use "ALTER TABLE ... RENAME" here.', "It is written in C.", "This is 4294967294.", "Done."],
         ["灯塔很高。", "渡轮很快。"],
     ],
 )

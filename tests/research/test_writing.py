@@ -133,3 +133,17 @@ def test_a_claim_whose_quote_is_not_in_a_source_is_kept_out(change, why):
     checked = check(Draft(True, tuple(claims)), [source])
     assert checked.draft.answer == (claims[0],)
     assert [each.why for each in checked.flagged] == [why]
+
+
+async def test_a_procedure_is_answered_with_all_its_steps_in_order(desk):
+    steps = ["Stop the service.", "Run the upgrade tool.", "Start it again."]
+    guide = "# Kestrel\n\n## Upgrading\n\n" + "\n".join(f"1. {step}" for step in steps)
+    run = await desk.ask("How do I upgrade Kestrel?", scope=desk.files(guide=guide))
+    assert [(claim.text, claim.listed) for claim in run.report.answer] == [(step, True) for step in steps]
+
+
+async def test_a_large_table_is_quoted_as_its_header_and_the_row_that_answers(desk):
+    rows = [f"Pier{n},{n * 7}" for n in range(500)]
+    (desk.folder / "piers.csv").write_text("\n".join(["Pier,Depth", *rows]))
+    run = await desk.ask("What is the depth of Pier321?", scope=desk.files())
+    assert [claim.rows for claim in run.report.claims] == [(("Pier", "Depth"), ("Pier321", "2247"))]
