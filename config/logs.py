@@ -34,6 +34,7 @@ def configure_logs(secrets: Secrets, *, level: str, as_json: bool) -> None:
     )
     handler.setLevel(level.upper())  # some libraries lower their own logger's level
     logging.basicConfig(handlers=[handler], level=level.upper(), force=True)
+    logging.raiseExceptions = False  # a line that cannot be written would be dumped unredacted
     for name in _TALKATIVE:
         logging.getLogger(name).setLevel(max(logging.WARNING, logging.root.level))
     structlog.configure(

@@ -128,8 +128,8 @@ def _fits_a_notice(reply: Reply) -> bool:
 
 
 def _is_pestering(turn: Turn) -> bool:
-    """A stranger must not be able to fill a chat, or its queue, with the bot's refusals."""
-    if turn.person.is_allowed:
+    """A stranger must not be able to fill a group, or its queue, with the bot's refusals."""
+    if turn.person.is_allowed or turn.inbound.place.audience == "direct":
         return False
     recent = (
         inbox.c.sender == str(turn.person.account),

@@ -31,7 +31,7 @@ class Journal:
     def __init__(self, database: Database, run: Run, done: dict[str, bytes]) -> None:
         self._database = database
         self._done = done
-        self._shown = (run.stage, run.source_count)
+        self._shown = (run.stage, run.source_count, run.facts)
         self._paid_calls: set[asyncio.Task[Any]] = set()
         self.run = run
 
@@ -131,16 +131,18 @@ class Journal:
         """A file of this run, or of another: its parent, its child, or the one that it follows."""
         return await self._database.read(files.read, of or self.run.id, name)
 
-    async def progress(self, stage: str, source_count: int) -> None:
+    async def progress(self, stage: str, source_count: int, **facts: int) -> None:
         """Show where the job is. `stage` has its wording in the catalogue's `stage` area."""
-        if (stage, source_count) == self._shown:
+        if (stage, source_count, facts) == self._shown:
             return
-        self._shown = (stage, source_count)
+        self._shown = (stage, source_count, facts)
 
         def store(tx: Transaction) -> None:
             # A resumed job passes its stages again, which is no proof that it can get further.
-            life.note_progress(tx, self.run, fruitful=False, stage=stage, source_count=source_count)
-            events.record(tx, self.run.id, "progress", stage=stage, sources=source_count)
+            life.note_progress(
+                tx, self.run, fruitful=False, stage=stage, source_count=source_count, facts=facts
+            )
+            events.record(tx, self.run.id, "progress", stage=stage, sources=source_count, **facts)
 
         await self._database.write(store)
 

@@ -64,6 +64,8 @@ class Run(NewRun):
     restarted: bool
     stage: str | None
     source_count: int
+    facts: dict[str, int]
+    """Further counts that its job shows, such as a crawl's queued pages."""
     cost_usd: float | None
     summary: str | None
     reason: str | None

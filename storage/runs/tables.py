@@ -32,6 +32,7 @@ runs = Table(
     Column("restarted", Boolean, nullable=False),
     Column("stage", Text),
     Column("source_count", Integer, nullable=False),
+    Column("facts", Stored(dict[str, int]), nullable=False),
     Column("cost_usd", Float),
     Column("summary", Text),
     Column("reason", Text),

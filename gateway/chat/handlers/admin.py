@@ -4,17 +4,20 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from config.addresses import TERMINAL, access_entry
+from config.addresses import TERMINAL, Account, access_entry
 from config.errors import Invalid
 from config.phrases import LANGUAGES, say
 from config.settings.section import time_zone
 from config.spelling import suggestion
-from gateway.access.people import Role
+from gateway.access.people import Role, accounts_of
 from gateway.chat import errands
 from gateway.chat.channels import local_time
 from gateway.chat.grammar import first_word
 from gateway.chat.turn import Reply, Turn
 from storage import audit
+from storage.runs import queries
+from storage.runs.model import ENDED
+from storage.runs.tables import runs
 
 AUDIT_LINES = 20
 _CHANGES = {"allow": Role.MEMBER, "admin": Role.ADMIN, "revoke": Role.REVOKED, "forget": Role.STRANGER}
@@ -76,6 +79,10 @@ def access(turn: Turn, words: str) -> Reply:
     if role is Role.ADMIN and not _is_one_person(turn, entry):
         raise Invalid(say("access.admin_is_a_person"))
     people.grant(turn.tx, entry, role, turn.person.account)
+    if role is Role.REVOKED:
+        theirs = runs.c.asker.in_(accounts_of(turn.tx, Account.stored(entry))) & runs.c.parent_id.is_(None)
+        for run in queries.matching(turn.tx, theirs, runs.c.status.not_in(ENDED)):
+            turn.services.runs.stop(turn.tx, run, turn.person.name)
     return turn.reply(say(f"access.now_{role}", entry=entry))
 
 

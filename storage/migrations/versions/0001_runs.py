@@ -45,6 +45,7 @@ def upgrade() -> None:
         sa.Column("restarted", sa.Boolean, nullable=False),
         sa.Column("stage", sa.Text),
         sa.Column("source_count", sa.Integer, nullable=False),
+        sa.Column("facts", sa.Text, nullable=False),
         sa.Column("cost_usd", sa.Float),
         sa.Column("summary", sa.Text),
         sa.Column("reason", sa.Text),
