@@ -4,11 +4,22 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.declarations import claims, gateway, history, pages, research, setup, web
+from gateway.cli.declarations import (
+    alerts,
+    claims,
+    gateway,
+    history,
+    libraries,
+    operating,
+    pages,
+    research,
+    setup,
+    web,
+)
 from gateway.cli.declarations.common import group
 
 cli = group("Research with footnotes: cited reports in your team's chat.")
-for commands in (gateway, setup, research, web, pages, history, claims):
+for commands in (gateway, setup, research, web, pages, libraries, history, alerts, operating, claims):
     cli.add_typer(commands.cli)
 
 

@@ -1,0 +1,3 @@
+from gateway.cli.declarations.common import group
+
+cli = group()

@@ -1,0 +1,8 @@
+"""Libraries and projects."""
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    pass
