@@ -1,12 +1,15 @@
 """Builds the way to the web that all runs of a process share. See docs/web.md."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from acquisition.fetching import Fetcher
 from acquisition.fetching.reading import Extracts
+from acquisition.fetching.remote import RemoteReader
+from acquisition.paid.balances import Balances
+from acquisition.readers import open_readers
 from acquisition.search import Searcher
 from acquisition.transport.addresses import Resolver, system_resolver
 from config.clock import Clock
@@ -19,6 +22,8 @@ from storage.database import Database
 class Web:
     fetcher: Fetcher
     searcher: Searcher
+    readers: Sequence[RemoteReader]
+    balances: Balances
 
 
 @asynccontextmanager
@@ -34,7 +39,11 @@ async def open_web(
 ) -> AsyncIterator[Web]:
     """Contacts nobody until it is used."""
     async with (
-        aclosing(Fetcher(settings.acquisition, database, clock, extractor, resolver, home=home)) as fetcher,
-        aclosing(Searcher(settings.search, settings.acquisition, clock)) as searcher,
+        open_readers(settings, secrets, database, clock) as readers,
+        aclosing(
+            Fetcher(settings.acquisition, database, clock, extractor, resolver, readers=readers, home=home)
+        ) as fetcher,
+        aclosing(Searcher(settings, secrets, database, clock)) as searcher,
+        aclosing(Balances(settings, secrets, database, clock)) as balances,
     ):
-        yield Web(fetcher, searcher)
+        yield Web(fetcher, searcher, readers, balances)

@@ -1,5 +1,6 @@
-"""From a query to hits, through the first provider that has some. See docs/web.md."""
+"""From a query to hits, through the first provider that has some. See docs/search.md."""
 
+from acquisition.search.providers.arxiv import Paper
 from acquisition.search.searcher import Searcher
 
-__all__ = ["Searcher"]
+__all__ = ["Paper", "Searcher"]

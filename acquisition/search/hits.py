@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 
 from acquisition.extraction.sanitising import sanitise
 from acquisition.outcomes import Hit
@@ -15,6 +17,12 @@ MOST_HITS = 200
 def plain(text: str) -> str:
     """One sanitised line."""
     return " ".join(sanitise(text[:LONGEST_TEXT], Counter()).split())
+
+
+def day_in(stated: str | None) -> date | None:
+    with suppress(ValueError):
+        return date.fromisoformat((stated or "")[:10])
+    return None
 
 
 def cleaned(hits: Iterable[Hit]) -> Iterator[Hit]:

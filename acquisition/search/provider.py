@@ -1,20 +1,19 @@
 """What a search provider is, and what all of them share."""
 
 import re
+from abc import ABC, abstractmethod
 from base64 import b64encode
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from functools import partial
 
 import httpx
-from pydantic import BaseModel, ValidationError
 
 from acquisition.outcomes import Hit
+from acquisition.providers.calling import Answer, Caller, Shape, endpoint
+from acquisition.providers.failures import NOTHING_REPORTED, ProviderFailed, quoting, trouble_of
 from acquisition.transport.client import status_line
-from config.errors import FootnotesError
 from config.phrases import Phrase, say
-from config.settings.web import ProviderName
-
-Shape = TypeVar("Shape", bound=BaseModel)
+from storage.spending.model import Used
 
 
 @dataclass(frozen=True)
@@ -31,67 +30,69 @@ class Query:
 
 
 @dataclass(frozen=True)
-class Answer:
-    status: int
-    content: bytes
-
-
-@dataclass(frozen=True)
 class Results:
     hits: tuple[Hit, ...]
     warning: Phrase | None = None
+    used: Used = NOTHING_REPORTED
 
 
-class ProviderFailed(FootnotesError):
-    def __init__(self, why: Phrase, *, down: bool = True, wait: float | None = None) -> None:
-        """`down`: the next query would fail too. `wait`: the seconds that the provider asked for."""
-        super().__init__(why)
-        self.down = down
-        self.wait = wait
-
-
-class Provider(Protocol):
-    """Two pure functions. The searcher owns the connection, the deadlines and the resting."""
-
-    name: ProviderName
-    at_once: int
+class Provider(ABC):
+    at_once = 2
     """Queries that it takes side by side without turning us away."""
-    drops_words: bool
+    gap_seconds = 0.0
+    """The least time between the starts of two queries."""
+    drops_words = False
     """It is known to answer for the first word of a query alone."""
+    is_paid = False
 
-    def covers(self, site: str) -> bool: ...
+    def covers(self, site: str) -> bool:
+        return True
 
+    @abstractmethod
+    async def ask(self, query: Query) -> Results:
+        """Raises `ProviderFailed` for anything but hits or a plain statement that there are none."""
+
+
+class HttpProvider(Provider):
+    """Two pure functions. The caller owns the connection and the limits."""
+
+    def __init__(self, url: str, caller: Caller) -> None:
+        self.url = url
+        self.caller = caller
+
+    async def ask(self, query: Query) -> Results:
+        return await self.caller.call(self.request(query), partial(self.results, query))
+
+    @abstractmethod
     def request(self, query: Query) -> httpx.Request: ...
 
-    def results(self, query: Query, answer: Answer) -> Results:
-        """Raises `ProviderFailed` for anything but hits or a plain statement that there are none."""
+    @abstractmethod
+    def results(self, query: Query, answer: Answer) -> Results: ...
 
 
 def request_to(
     base: str, path: str, *, params: dict[str, str] | None = None, form: dict[str, str] | None = None
 ) -> httpx.Request:
-    """The base may have been copied with the path on it, and may hold a password for a reverse proxy."""
-    url = httpx.URL(base)
+    """The base may hold a password for a reverse proxy."""
+    url = endpoint(base, path)
     headers = {"Accept-Language": "en,*;q=0.5"}
     if url.userinfo:
         headers["Authorization"] = f"Basic {b64encode(f'{url.username}:{url.password}'.encode()).decode()}"
-    url = url.copy_with(path=url.path.rstrip("/").removesuffix(path.rstrip("/")) + path, query=None)
     return httpx.Request("POST" if form else "GET", url, params=params, data=form, headers=headers)
 
 
 def require_success(answer: Answer, own_words: str = "") -> None:
     if answer.status != httpx.codes.OK:
-        status = status_line(answer.status) + (f": {clipped(own_words, 200)}" if own_words else "")
         key = "search.redirected" if httpx.codes.is_redirect(answer.status) else "search.http_error"
-        raise ProviderFailed(say(key, status=status), down=answer.status not in (400, 414))
+        why = quoting(say(key, status=status_line(answer.status)), own_words)
+        raise ProviderFailed(why, trouble=trouble_of(answer.status, harmless=(400, 414)))
 
 
 def parsed(shape: type[Shape], answer: Answer) -> Shape:
-    try:
-        return shape.model_validate_json(answer.content)
-    except ValidationError:
+    if (value := answer.read_as(shape)) is None:
         require_success(answer)
-        raise ProviderFailed(say("search.not_understood")) from None
+        raise ProviderFailed(say("search.not_understood"))
+    return value
 
 
 def clipped(text: str, longest: int) -> str:

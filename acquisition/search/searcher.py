@@ -8,31 +8,36 @@ import structlog
 
 from acquisition.domains import denial
 from acquisition.outcomes import Hit, ProviderAttempt, SearchOutcome
+from acquisition.providers.failures import ProviderFailed, ProviderResting
+from acquisition.search.directory import Directory
 from acquisition.search.hits import distinct, plain
-from acquisition.search.lines import Line, Lines, ProviderResting
-from acquisition.search.provider import ProviderFailed, Query, Results
+from acquisition.search.lines import Line
+from acquisition.search.provider import Query, Results
 from acquisition.search.relatedness import Relatedness
-from acquisition.transport.client import Client, user_agent
 from acquisition.urls import host_of, parse, site_of, within
 from config.clock import Clock
 from config.errors import Invalid
 from config.findings import Finding
-from config.phrases import Phrase, say
-from config.settings.web import AcquisitionSettings, ProviderName, SearchSettings, provider_name
+from config.phrases import Phrase, say, sentences
+from config.secrets import Secrets
+from config.settings import Settings
+from config.settings.search import provider_name
+from storage.database import Database
+from storage.spending.model import Meter
 
 log = structlog.get_logger()
 
 TRIAL_QUERY = "solar system"
 NO_PROVIDER = "search"
+OPEN_TO_ALL = "arxiv"
+"""It may be asked for by name without being listed, since a report in arXiv's manner needs it."""
 
 
 class Searcher:
-    def __init__(self, settings: SearchSettings, policy: AcquisitionSettings, clock: Clock) -> None:
-        self._settings = settings
-        self._policy = policy
-        # No address guard: providers are the operator's choice, may be private, and cannot redirect us.
-        self._client = Client(user_agent(policy.contact))
-        self._lines = Lines(self._client, settings, clock)
+    def __init__(self, settings: Settings, secrets: Secrets, database: Database, clock: Clock) -> None:
+        self._settings = settings.search
+        self._policy = settings.acquisition
+        self._directory = Directory(settings, secrets, database, clock)
 
     async def preflight(self, provider: str | None = None) -> Phrase | None:
         """Why there is no way to search, and how to get one. It sends no query."""
@@ -50,7 +55,9 @@ class Searcher:
         site: str | None = None,
         language: str | None = None,
         provider: str | None = None,
+        meter: Meter | None = None,
     ) -> SearchOutcome:
+        """`meter` is the run's, which then counts and remembers what is paid for."""
         try:
             asked = _query(query, site, language)
             lines = await self._chosen(provider, asked.site)
@@ -60,9 +67,12 @@ class Searcher:
         attempts: list[ProviderAttempt] = []
         deadline = asyncio.get_running_loop().time() + self._settings.total_seconds
         for name, line in lines.items():
+            if isinstance(line, Phrase):
+                attempts.append(ProviderAttempt(name, "failed", line))
+                continue
             try:
                 async with asyncio.timeout_at(deadline):
-                    results = self._sifted(await line.ask(asked), asked, line)
+                    results = self._sifted(await line.ask(asked, meter), asked, line)
             except ProviderFailed as failure:
                 attempts.append(_failed(name, failure))
                 continue
@@ -80,7 +90,8 @@ class Searcher:
         try:
             asked = _query(query)
             [(name, line)] = (await self._chosen(provider_name(provider))).items()
-            results = await line.ask_regardless(asked)
+            assert isinstance(line, Line)
+            results = await line.ask(asked, is_trial=True)
         except Invalid as error:
             return _refused(query, provider, error)
         except ProviderFailed as failure:
@@ -97,24 +108,39 @@ class Searcher:
         return findings
 
     async def aclose(self) -> None:
-        await self._client.aclose()
+        await self._directory.aclose()
 
-    async def _chosen(self, provider: str | None, site: str | None = None) -> dict[ProviderName, Line]:
+    async def _chosen(self, provider: str | None, site: str | None = None) -> dict[str, Line | Phrase]:
+        """In order, with at least one line. A phrase stands for a provider that is not set up."""
+        found = {
+            name: line for name in self._names(provider) if (line := await self._directory.line_to(name))
+        }
+        if not found:
+            raise Invalid(say("search.searxng_unset"))
+        obstacles = [each for each in found.values() if isinstance(each, Phrase)]
+        if len(obstacles) == len(found):
+            raise Invalid(sentences(*obstacles))
+        if site:
+            found = {
+                name: each
+                for name, each in found.items()
+                if isinstance(each, Phrase) or each.provider.covers(site)
+            }
+            if len(obstacles) == len(found):
+                raise Invalid(sentences(say("search.site_not_covered", site=site), *obstacles))
+        return found
+
+    def _names(self, provider: str | None) -> tuple[str, ...]:
         listed = self._settings.providers
         names = (provider_name(provider),) if provider else listed
         if not names:
             raise Invalid(say("search.no_providers"))
-        if names[0] not in listed:
+        if names[0] not in (*listed, OPEN_TO_ALL):
             raise Invalid(say("search.not_listed", name=names[0]))
         # Whoever lists SearXNG alone means their own, and not whichever is found.
-        if listed == ("searxng",) and not self._settings.searxng_url:
+        if names == listed == ("searxng",) and not self._settings.searxng_url:
             raise Invalid(say("search.searxng_unset"))
-        lines = {name: line for name in names if (line := await self._lines.to(name))}
-        if not lines:
-            raise Invalid(say("search.searxng_unset"))
-        if site and not (lines := {name: line for name, line in lines.items() if line.provider.covers(site)}):
-            raise Invalid(say("search.site_not_covered", site=site))
-        return lines
+        return names
 
     def _sifted(self, results: Results, query: Query, line: Line) -> Results:
         """The hits that may be read, each once, with those that share no word with the query last."""
@@ -123,7 +149,7 @@ class Searcher:
             return results
         first_word_only = line.provider.drops_words and not related.beyond_the_first_word(hits)
         if first_word_only or not any(map(related.of, hits)):
-            raise ProviderFailed(say("search.unrelated"), down=False)
+            raise ProviderFailed(say("search.unrelated"), trouble=None)
         if not (kept := self._in_scope(hits, query.site)):
             return Results((), say("search.out_of_scope", count=len(hits)))
         return Results(tuple(sorted(kept, key=lambda hit: not related.of(hit))), results.warning)
@@ -132,9 +158,9 @@ class Searcher:
         hosts = ((hit, host_of(parse(hit.url))) for hit in hits)
         return [hit for hit, host in hosts if within(host, site or host) and not denial(host, self._policy)]
 
-    async def _examine(self, name: ProviderName, live: bool) -> Finding:
+    async def _examine(self, name: str, live: bool) -> Finding:
         if why := await self.preflight(name):
-            return Finding(name, "warning", why)
+            return Finding(name, "warning" if name == "searxng" else "failed", why)
         if not live:
             return Finding(name, "ok", say("search.not_tried"))
         outcome = await self.search_raw(name, TRIAL_QUERY)

@@ -2,15 +2,15 @@
 
 import re
 from base64 import urlsafe_b64decode
-from dataclasses import dataclass
 
 import httpx
 
 from acquisition.outcomes import Hit
-from acquisition.search.provider import Answer, ProviderFailed, Query, Results, request_to, require_success
+from acquisition.providers.calling import Answer
+from acquisition.providers.failures import ProviderFailed
+from acquisition.search.provider import HttpProvider, Query, Results, request_to, require_success
 from acquisition.search.providers.markup import Node, has_class
 from config.phrases import say
-from config.settings.web import ProviderName
 
 _RESULTS = f"//ol[@id='b_results']/li[{has_class('b_algo')}]"
 _NO_RESULTS = f"//ol[@id='b_results']/li[{has_class('b_no')}]"
@@ -18,15 +18,8 @@ _SNIPPET = f".//p//text()[not(ancestor::span[{has_class('algoSlug_icon')}])]"
 _WRAPPED = re.compile(r"(?:https?://(?:\w+\.)?bing\.com)?/ck/a\?(?:.*&)?u=a1([\w-]+)")
 
 
-@dataclass
-class Bing:
-    url: str
-    name: ProviderName = "bing"
-    at_once: int = 2
-    drops_words: bool = True
-
-    def covers(self, site: str) -> bool:
-        return True
+class Bing(HttpProvider):
+    drops_words = True
 
     def request(self, query: Query) -> httpx.Request:
         english = query.language in (None, "en")

@@ -1,31 +1,24 @@
 """The first page of DuckDuckGo's results without scripts. Asking for a second invites a block."""
 
 import re
-from dataclasses import dataclass
 from urllib.parse import unquote
 
 import httpx
 
 from acquisition.outcomes import Hit
-from acquisition.search.provider import Answer, ProviderFailed, Query, Results, request_to, require_success
+from acquisition.providers.calling import Answer
+from acquisition.providers.failures import ProviderFailed
+from acquisition.search.provider import HttpProvider, Query, Results, request_to, require_success
 from acquisition.search.providers.markup import Node, has_class
 from config.phrases import say
-from config.settings.web import ProviderName
 
 _RESULTS = f"//div[@id='links']//div[{has_class('web-result')}][not({has_class('result--ad')})]"
 _CHALLENGE = "//form[@id='challenge-form'] | //*[contains(@class, 'anomaly-modal')]"
 _WRAPPED = re.compile(r"(?:(?:https?:)?//duckduckgo\.com)?/l/\?(?:.*&)?uddg=([^&]+)")
 
 
-@dataclass
-class DuckDuckGo:
-    url: str
-    name: ProviderName = "duckduckgo"
-    at_once: int = 1
-    drops_words: bool = False
-
-    def covers(self, site: str) -> bool:
-        return True
+class DuckDuckGo(HttpProvider):
+    at_once = 1
 
     def request(self, query: Query) -> httpx.Request:
         return request_to(self.url, "/html/", form={"q": query.for_an_engine(499), "b": "", "kl": "wt-wt"})

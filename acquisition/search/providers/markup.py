@@ -1,4 +1,4 @@
-"""Reading pages of results, for the providers that have no API."""
+"""Reading pages of results and feeds."""
 
 from typing import TYPE_CHECKING, cast
 
@@ -16,6 +16,18 @@ class Node:
 
         root = etree.fromstring(content or b" ", etree.HTMLParser(encoding="utf-8"))
         return cls(etree.Element("html") if root is None else root)
+
+    @classmethod
+    def parse_xml(cls, content: bytes) -> "Node":
+        """What is not XML gives a node with nothing in it."""
+        from lxml import etree
+
+        from acquisition.extraction.safe_xml import parse_xml
+
+        try:
+            return cls(parse_xml(content))
+        except etree.XMLSyntaxError:
+            return cls(etree.Element("nothing"))
 
     def all(self, path: str) -> list["Node"]:
         return [Node(each) for each in cast("list[_Element]", self._element.xpath(path))]

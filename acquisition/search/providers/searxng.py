@@ -1,17 +1,14 @@
 """SearXNG's JSON API."""
 
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date
-
 import httpx
 from pydantic import BaseModel
 
 from acquisition.outcomes import Hit
-from acquisition.search.hits import plain
+from acquisition.providers.calling import Answer
+from acquisition.providers.failures import ProviderFailed
+from acquisition.search.hits import day_in, plain
 from acquisition.search.provider import (
-    Answer,
-    ProviderFailed,
+    HttpProvider,
     Query,
     Results,
     parsed,
@@ -19,7 +16,6 @@ from acquisition.search.provider import (
     require_success,
 )
 from config.phrases import say
-from config.settings.web import ProviderName
 
 
 class _Result(BaseModel):
@@ -43,15 +39,8 @@ class _Config(BaseModel):
     engines: list[object]
 
 
-@dataclass
-class Searxng:
-    url: str
-    name: ProviderName = "searxng"
-    at_once: int = 8
-    drops_words: bool = False
-
-    def covers(self, site: str) -> bool:
-        return True
+class Searxng(HttpProvider):
+    at_once = 8
 
     def request(self, query: Query) -> httpx.Request:
         params = {"q": query.for_an_engine(500), "format": "json"}
@@ -63,19 +52,19 @@ class Searxng:
         if answer.status == httpx.codes.FORBIDDEN:
             raise ProviderFailed(say("search.searxng_json_off"))
         if answer.status == httpx.codes.TOO_MANY_REQUESTS:
-            raise ProviderFailed(say("search.searxng_limiter"))
+            raise ProviderFailed(say("search.searxng_limiter"), trouble="rate_limited")
         if answer.status != httpx.codes.OK:
-            require_success(answer, plain(parsed(_Error, answer).error))
+            require_success(answer, parsed(_Error, answer).error)
         page = parsed(_Page, answer)
         hits = tuple(
-            Hit(each.url, each.title or "", each.content or "", _day(each.publishedDate))
+            Hit(each.url, each.title or "", each.content or "", day_in(each.publishedDate))
             for each in page.results
             if each.url
         )
         silent = plain(", ".join(": ".join(filter(None, each)) for each in page.unresponsive_engines))
         if silent and not hits:
             # The engines that did answer may have hits for the next query.
-            raise ProviderFailed(say("search.searxng_outage", engines=silent), down=False)
+            raise ProviderFailed(say("search.searxng_outage", engines=silent), trouble=None)
         return Results(hits, say("search.searxng_partial", engines=silent) if silent else None)
 
     def introduction(self) -> httpx.Request:
@@ -84,9 +73,3 @@ class Searxng:
 
     def confirm(self, answer: Answer) -> None:
         parsed(_Config, answer)
-
-
-def _day(stated: str | None) -> date | None:
-    with suppress(ValueError):
-        return date.fromisoformat((stated or "")[:10])
-    return None

@@ -2,17 +2,16 @@
 
 import html
 import re
-from dataclasses import dataclass
 from urllib.parse import quote
 
 import httpx
 from pydantic import BaseModel
 
 from acquisition.outcomes import Hit
-from acquisition.search.hits import plain
+from acquisition.providers.calling import Answer
+from acquisition.providers.failures import ProviderFailed, quoting
 from acquisition.search.provider import (
-    Answer,
-    ProviderFailed,
+    HttpProvider,
     Query,
     Results,
     clipped,
@@ -23,7 +22,6 @@ from acquisition.search.provider import (
 from acquisition.search.relatedness import key_words
 from acquisition.urls import site_of, within
 from config.phrases import say
-from config.settings.web import ProviderName
 
 _API = "/w/api.php"
 
@@ -47,13 +45,7 @@ class _Page(BaseModel):
     error: _Error | None = None
 
 
-@dataclass
-class Wikipedia:
-    url: str
-    name: ProviderName = "wikipedia"
-    at_once: int = 2
-    drops_words: bool = False
-
+class Wikipedia(HttpProvider):
     def covers(self, site: str) -> bool:
         return within(site, site_of(self.url.replace("{language}.", "")))
 
@@ -67,8 +59,8 @@ class Wikipedia:
         require_success(answer)
         page = parsed(_Page, answer)
         if page.error:
-            why = say("search.own_words", words=plain(page.error.info or page.error.code))
-            raise ProviderFailed(why, down=page.error.code == "ratelimited")
+            why = quoting(say("search.declined"), page.error.info or page.error.code)
+            raise ProviderFailed(why, trouble="rate_limited" if page.error.code == "ratelimited" else None)
         if page.query is None:
             raise ProviderFailed(say("search.not_understood"))
         return Results(tuple(_hit(self._edition(query), article) for article in page.query.search))

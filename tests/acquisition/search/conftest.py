@@ -4,7 +4,8 @@ from types import SimpleNamespace
 import pytest
 
 from acquisition.search import Searcher
-from config.settings.web import AcquisitionSettings, SearchSettings
+from config.secrets import Secrets
+from config.settings import Settings
 from tests.fakes.search_engines import Bing, DuckDuckGo, Wikipedia
 from tests.fakes.searxng import Searxng, result
 
@@ -22,13 +23,13 @@ async def fakes():
 
 
 @pytest.fixture
-async def start(fakes, clock):
+async def start(fakes, db, clock):
     async with AsyncExitStack() as stack:
 
         def start(policy=None, **settings):
             urls = {f"{name}_url": fake.url() for name, fake in vars(fakes).items()}
-            settings = SearchSettings(**urls | {"searxng_usual_urls": ()} | settings)
-            searcher = Searcher(settings, AcquisitionSettings(**policy or {}), clock)
+            search = urls | {"searxng_usual_urls": ()} | settings
+            searcher = Searcher(Settings(search=search, acquisition=policy or {}), Secrets(), db, clock)
             stack.push_async_exit(aclosing(searcher))
             return searcher
 

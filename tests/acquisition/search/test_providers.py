@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from acquisition.outcomes import Hit
-from config.settings.web import PROVIDERS
+from config.settings.search import KEYLESS
 from tests.fakes.search_engines import DUCKDUCKGO_CHALLENGE
 from tests.fakes.searxng import result
 from tests.fakes.site import MISBEHAVING
@@ -11,7 +11,7 @@ from tests.fakes.site import MISBEHAVING
 PATHS = {"searxng": "/search", "duckduckgo": "/html/", "bing": "/search", "wikipedia": "/w/api.php"}
 
 
-@pytest.mark.parametrize("name", PROVIDERS)
+@pytest.mark.parametrize("name", KEYLESS)
 async def test_hits_come_unwrapped_and_without_adverts_or_markup(start, fakes, name):
     url = (
         fakes.wikipedia.url("wiki/Neap_tide") if name == "wikipedia" else "https://sea.example/neap?a=1&b=%2F"
@@ -23,7 +23,7 @@ async def test_hits_come_unwrapped_and_without_adverts_or_markup(start, fakes, n
     assert "(ops@example.org)" in getattr(fakes, name).requests[0].headers["User-Agent"]
 
 
-@pytest.mark.parametrize("name", PROVIDERS)
+@pytest.mark.parametrize("name", KEYLESS)
 async def test_only_a_plain_statement_of_no_results_is_empty(start, fakes, name):
     fake, searcher = getattr(fakes, name), start()
     fake.results = []
@@ -68,7 +68,7 @@ async def test_a_long_query_is_cut_between_words_and_keeps_its_site(start, fakes
         ("json_off", "Add `json` to `search.formats`"),
         ("limiter", "`server.limiter`"),
         ("bad_parameter", "Invalid value for language"),
-        ("error", "HTTP 500 Internal Server Error: search error"),
+        ("error", "HTTP 500 Internal Server Error. Try again later. It said: search error"),
         ("gateway", "HTTP 502"),
         ("redirect", "redirected"),
         ("engines_down", "duckduckgo: CAPTCHA, brave: timeout"),

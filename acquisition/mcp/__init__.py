@@ -1,0 +1,1 @@
+"""MCP servers as search providers and readers. See docs/paid-providers.md."""

@@ -1,0 +1,1 @@
+"""Requests that cost money: their allowance, and the providers' balances. See docs/paid-providers.md."""

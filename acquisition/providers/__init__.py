@@ -1,0 +1,1 @@
+"""What calls to search providers and hosted readers share. See docs/paid-providers.md."""
