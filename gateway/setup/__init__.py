@@ -1,0 +1,1 @@
+"""`footnotes init`: from no token to a test message. See docs/setup.md."""
