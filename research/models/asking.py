@@ -60,7 +60,9 @@ class Asking(Generic[T]):
     def _request(self) -> Request | None:
         output_tokens = min(self._output_tokens, self._dialect.most_output_tokens or self._output_tokens)
         packed = pack(self._prompt, self._candidate.context_window - self._output_tokens)
-        return packed and Request(self._candidate.model, packed, self._schema, output_tokens, self._dialect)
+        if packed is None:
+            return None
+        return Request(self._candidate.model, packed, self._schema, output_tokens, self._dialect)
 
     def _read(self, attempt: Attempt, reply: Reply) -> Answer[T] | ModelFailed | None:
         """None when the model is to be asked again."""

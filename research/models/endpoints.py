@@ -1,9 +1,8 @@
 """What a process shares of its endpoints: connections, keys, turns, and what it has learnt of them."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import AsyncExitStack
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
 from dataclasses import replace
 from functools import cached_property
 
@@ -42,10 +41,7 @@ class Endpoints:
         self._silence_seconds = settings.models.silence_seconds
         self._secrets = secrets
         self._database = database
-        self._turns = defaultdict(
-            asyncio.Semaphore,
-            {name: asyncio.Semaphore(each.concurrency) for name, each in self.configured.items()},
-        )
+        self._turns = {name: asyncio.Semaphore(each.concurrency) for name, each in self.configured.items()}
         self._dialects: dict[str, Dialect] = {}
         self._opened = AsyncExitStack()
 
@@ -67,8 +63,9 @@ class Endpoints:
         name = self.configured[endpoint].key_name
         return name and self._secrets.named(name)
 
-    def turn(self, candidate: Candidate) -> asyncio.Semaphore:
-        return self._turns[candidate.endpoint]
+    def turn(self, candidate: Candidate) -> AbstractAsyncContextManager[None]:
+        """A run that resumes may still replay the attempts of an endpoint that is gone."""
+        return self._turns.get(candidate.endpoint) or nullcontext()
 
     def dialect(self, candidate: Candidate) -> Dialect:
         return self._dialects.get(candidate.name) or Dialect.usual_for(candidate)

@@ -55,7 +55,8 @@ def reach_of(base_url: str) -> Reach:
     except ValueError:
         if host == "localhost":
             return "machine"
-        return "network" if "." not in host or host.endswith(_PRIVATE_SUFFIXES) else "internet"
+        is_bare_name = host[:1].isalpha() and "." not in host  # such as a container's
+        return "network" if is_bare_name or host.endswith(_PRIVATE_SUFFIXES) else "internet"
     if address.is_loopback or address.is_unspecified:
         return "machine"
     return "internet" if address.is_global else "network"
