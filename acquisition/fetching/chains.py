@@ -1,8 +1,10 @@
 """The order of the stages, for each kind of request."""
 
+from dataclasses import replace
+
 from acquisition.cache import PageCache
 from acquisition.fetching.caching import UseCache
-from acquisition.fetching.hops import Send, chain
+from acquisition.fetching.hops import Hop, Send, chain
 from acquisition.fetching.origins import Origins
 from acquisition.fetching.refresh import notice_refresh
 from acquisition.fetching.robots.files import RobotsFiles
@@ -47,8 +49,14 @@ class Chains:
         self.page = chain(redirects, retry, *checks, notice_refresh, self.cache, in_turn, to=download)
         self.file = chain(redirects, retry, *checks, in_turn, to=download)
         self.navigation = chain(retry, *checks, in_turn, to=download)
+        self.record = record
+        self._robots_bind = settings.robots
         self._one_hop = (*checks, in_turn)
 
     def through(self, backend: Send) -> Send:
         """Another way to get a page, held to the same checks and the same turns."""
         return chain(*self._one_hop, to=backend)
+
+    def unexempted(self, hop: Hop) -> Hop:
+        """A person's exemption from robots.txt covers neither a page's frames nor another company's bot."""
+        return replace(hop, obeys_robots=self._robots_bind)

@@ -10,6 +10,7 @@ from acquisition.fetching.hops import Hop, Reply, Trail
 from acquisition.fetching.ladder import Ladder
 from acquisition.fetching.reading import Extracts, check_status, picture_in
 from acquisition.fetching.remote import RemoteReader
+from acquisition.fetching.rendering import Rendering
 from acquisition.outcomes import Attempt, FetchOutcome, Raw, RobotsUse, Validators
 from acquisition.transport.addresses import AddressGuard, Resolver
 from acquisition.transport.bodies import MEGABYTE, SizeLimit
@@ -119,8 +120,9 @@ class Fetcher:
         hop = self._hop(outcome)
         try:
             async with Deadline(self._settings.total_seconds).enforced():
-                check_status(reply := await self._chains.file(hop))
-                return await self._browser.screenshot(hop, reply, self._chains.navigation)
+                return await Rendering(
+                    self._browser, self._chains, hop, await self._chains.file(hop)
+                ).picture()
         except RequestFailed as failure:
             return _failed(outcome, hop, failure)
 

@@ -10,6 +10,7 @@ from acquisition.fetching.chains import Chains
 from acquisition.fetching.hops import Hop, Reply
 from acquisition.fetching.reading import Extracts, read_document, too_large
 from acquisition.fetching.remote import AskReader, RemoteReader
+from acquisition.fetching.rendering import Rendering
 from acquisition.fetching.shells import is_html, is_placeholder, needs_scripts
 from acquisition.outcomes import Quality
 from acquisition.transport.failures import Deadline, RequestFailed
@@ -57,7 +58,7 @@ class Ladder:
         best = await _noticing_shells(await self._read(self.chains.page(hop), hop, deadline))
         hop = replace(hop, known=None)
         if best.awaits_scripts and best.reply:
-            rendered = self.browser.render(hop, best.reply, self.chains.navigation)
+            rendered = Rendering(self.browser, self.chains, hop, best.reply).read()
             best = _after_rendering(best, await self._read(rendered, hop, deadline))
         if self._may_send_out(hop):
             best = await self._ask_readers(best, hop, meter, deadline)
@@ -84,8 +85,7 @@ class Ladder:
     async def _ask_readers(self, best: Reading, hop: Hop, meter: Meter | None, deadline: Deadline) -> Reading:
         if not _is_worth_sending_out(best):
             return best
-        # A person's exemption from robots.txt does not pass to another company's crawler.
-        hop = replace(hop, url=parse(hop.trail.attempts[-1].url), obeys_robots=self.settings.robots)
+        hop = self.chains.unexempted(replace(hop, url=parse(hop.trail.attempts[-1].url)))
         for reader in self.readers:
             if deadline.has_passed:
                 break

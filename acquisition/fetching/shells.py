@@ -27,7 +27,8 @@ _EMPTY_CONTAINER = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"^\W*(?:loading|please wait|redirecting|جار[يٍ]? التحميل)(?:[^\n]{0,30}(?:\.\.\.|…)|\W*)$"
-    r"|(?:enable|turn on|requires?|needs?|without) javascript|javascript (?:is|must be) (?:\w+abled|required)",
+    r"|(?:enable|turn on|requires?|needs?|without) javascript"
+    r"|javascript (?:is|must be) (?:\w+abled|required)",
     re.I | re.M,
 )
 

@@ -31,13 +31,21 @@ class FollowRedirects:
             reply = await send(hop)
             if not reply.location:
                 return reply
-            try:
-                hop = replace(hop, url=parse(reply.location, base=hop.url))
-            except BadUrl as error:
-                hop.trail.attempts.append(Attempt(shown(reply.location), error.code))
-                why = sentences(say("fetch.bad_redirect", host=hop.host), error.phrase)
-                raise RequestFailed(why, code=error.code) from None
-        raise RequestFailed(say("fetch.too_many_redirects", limit=self.limit), code="too_many_redirects")
+            hop = redirected(hop, reply.location)
+        raise too_many_redirects(self.limit)
+
+
+def redirected(hop: Hop, location: str) -> Hop:
+    try:
+        return replace(hop, url=parse(location, base=hop.url))
+    except BadUrl as error:
+        hop.trail.attempts.append(Attempt(shown(location), error.code))
+        why = sentences(say("fetch.bad_redirect", host=hop.host), error.phrase)
+        raise RequestFailed(why, code=error.code) from None
+
+
+def too_many_redirects(limit: int) -> RequestFailed:
+    return RequestFailed(say("fetch.too_many_redirects", limit=limit), code="too_many_redirects")
 
 
 @dataclass(frozen=True)

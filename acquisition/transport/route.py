@@ -1,4 +1,4 @@
-"""How page traffic leaves: straight to a checked address, or through the operator's proxy and no other way."""
+"""How page traffic leaves: straight to a checked address, or else only through the operator's proxy."""
 
 import asyncio
 from contextlib import suppress

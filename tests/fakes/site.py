@@ -2,6 +2,7 @@
 
 import asyncio
 import gzip
+import json
 import mimetypes
 import time
 import zlib
@@ -18,6 +19,15 @@ SENTENCE = "The moon pulls the sea, and so the tide rises twice in each day."
 def article(title="Tides", *paragraphs):
     body = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs or [SENTENCE])
     return f"<!doctype html><title>{title}</title><body><main><h1>{title}</h1>{body}</main>"
+
+
+def shell(script="", *paragraphs):
+    """A page that is empty until its script has run. The script may call `fill()`, and does by default."""
+    content = json.dumps(article("Tides", *paragraphs or [SENTENCE] * 5).partition("<body>")[2])
+    fill = f"function fill() {{ document.getElementById('root').innerHTML = {content} }}"
+    return (
+        f"<!doctype html><title>Tides</title><div id=root></div><script>{fill}; {script or 'fill()'}</script>"
+    )
 
 
 @dataclass(frozen=True)
@@ -80,7 +90,9 @@ class Site:
             if left == 0:
                 return await before(request)
             left = left and left - 1
-            return web.Response(body=content, status=status, headers=HTML | (headers or {}))
+            return _unless_known(
+                request, web.Response(body=content, status=status, headers=HTML | (headers or {}))
+            )
 
         self.route(path, reply)
 
@@ -120,6 +132,15 @@ class Site:
                 kind = mimetypes.guess_type(path)[0] or "application/octet-stream"
                 return web.Response(body=path.read_bytes(), content_type=kind)
         return web.Response(status=404, text=article("Not found", "There is no such page."), headers=HTML)
+
+
+def _unless_known(request, response):
+    """A reply that was given an ETag or a Last-Modified honours it."""
+    for validator, condition in (("ETag", "If-None-Match"), ("Last-Modified", "If-Modified-Since")):
+        if validator in response.headers:
+            is_known = request.headers.get(condition) == response.headers[validator]
+            return web.Response(status=304) if is_known else response
+    return response
 
 
 def streaming(first, again, *, pause=0, headers=None):

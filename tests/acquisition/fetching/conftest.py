@@ -33,9 +33,10 @@ async def start(db, clock, site):
     """Starts a fetcher that may read loopback. A second one is the same product after a restart."""
     async with AsyncExitStack() as stack:
 
-        def start(*, resolver=every_name_is_loopback, database=db, **settings):
-            settings = AcquisitionSettings(**{"private_hosts": "127.0.0.1", "cache_megabytes": 0} | settings)
-            fetcher = Fetcher(settings, database, clock, AsReceived(), resolver)
+        def start(*, resolver=every_name_is_loopback, database=db, extractor=None, readers=(), **settings):
+            usual = {"private_hosts": "127.0.0.1", "cache_megabytes": 0, "browser": False}
+            settings = AcquisitionSettings(**usual | settings)
+            fetcher = Fetcher(settings, database, clock, extractor or AsReceived(), resolver, readers=readers)
             stack.push_async_exit(aclosing(fetcher))
             return fetcher
 

@@ -1,0 +1,8 @@
+from acquisition.extraction.reading import read
+
+
+class InProcess:
+    """The real extraction, without the cost of starting workers."""
+
+    async def extract(self, content, *, content_type, name):
+        return read(content, content_type=content_type, name=name)
