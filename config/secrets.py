@@ -22,6 +22,7 @@ class Secrets:
     discord_bot_token: str | None = None
     footnotes_admin_token: str | None = None
     footnotes_database_url: str | None = None
+    footnotes_webhook_secret: str | None = None
     openai_api_key: str | None = None
     anthropic_api_key: str | None = None
     openrouter_api_key: str | None = None

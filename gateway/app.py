@@ -46,7 +46,11 @@ async def open_app(
         presence = stack.enter_context(Presence.held(configuration.home))
         database = await stack.enter_async_context(Database.open(configuration.database_location, clock))
         extractor = await stack.enter_async_context(Extractor())
-        web = await stack.enter_async_context(open_web(settings, database, clock, extractor))
+        web = await stack.enter_async_context(
+            open_web(
+                settings, database, clock, extractor, secrets=configuration.secrets, home=configuration.home
+            )
+        )
 
         people, channels = People(settings.access), Channels(settings.chat)
         conversations = Conversations(channels)

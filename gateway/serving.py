@@ -69,7 +69,7 @@ async def serving(
             notices.append(say("gateway.without_http", why=trouble.phrase))
 
         # A part that fails takes the process down. Its work is stored, and goes on at the next start.
-        tasks = await stack.enter_async_context(asyncio.TaskGroup())
+        tasks = await stack.enter_async_context(_task_group())
         for part in (
             outbox.run(),
             monitor.run(),
@@ -81,6 +81,16 @@ async def serving(
         for name, adapter in adapters.items():
             await adapter.start(Host(inbox, StoredState(database, name), COMMANDS))
         yield Gateway(app, inbox, outbox, monitor, url, tuple(notices))
+
+
+@asynccontextmanager
+async def _task_group() -> AsyncIterator[asyncio.TaskGroup]:
+    """A lone error comes out as itself, so that the caller's own handlers still match it."""
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            yield tasks
+    except ExceptionGroup as group:
+        raise group.exceptions[0] if len(group.exceptions) == 1 else group from None
 
 
 @asynccontextmanager

@@ -2,28 +2,27 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError, InterfaceError, InternalError, OperationalError, SQLAlchemyError
-from sqlalchemy.ext.asyncio import AsyncEngine
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from config.clock import Clock
 from config.errors import FootnotesError
 from config.phrases import say
 from config.redaction import redact
-from storage.engines import begin_writing, open_engine
+from storage.engines import Backend
 from storage.migrations import migrate
-from storage.transactions import Reader, Transaction
+from storage.transactions import FATAL_ERRORS, Reader, Transaction
 from storage.wakeups import Wakeups
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-LARGEST_GROUP = 32  # the first write of a group waits for the last
+LARGEST_GROUP = 32  # the first write of a group waits for the last, and so does the event loop
 
 
 class StorageFailed(FootnotesError):
@@ -45,8 +44,8 @@ class _Write:
 
 
 class Database:
-    def __init__(self, engine: AsyncEngine, clock: Clock) -> None:
-        self._engine = engine
+    def __init__(self, backend: Backend, clock: Clock) -> None:
+        self._backend = backend
         self._clock = clock
         self._waiting: list[_Write] = []
         self._writer: asyncio.Task[None] | None = None
@@ -59,7 +58,7 @@ class Database:
     @asynccontextmanager
     async def open(cls, location: Path | str, clock: Clock) -> AsyncIterator["Database"]:
         """Connect, and bring the schema up to date."""
-        database = cls(open_engine(location), clock)
+        database = cls(Backend.at(location), clock)
         try:
             await database._connected(migrate)
             yield database
@@ -67,7 +66,7 @@ class Database:
             if database._writer:
                 await database._writer
             await asyncio.gather(*database._reading, return_exceptions=True)
-            await database._engine.dispose()
+            await database._backend.close()
 
     async def read(self, query: Callable[Concatenate[Reader, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         def ask(connection: Connection) -> T:
@@ -94,8 +93,7 @@ class Database:
 
     async def _connected(self, work: Callable[[Connection], T]) -> T:
         try:
-            async with self._engine.connect() as connection:
-                return await connection.run_sync(work)
+            return await self._backend.connected(work)
         except SQLAlchemyError as error:
             raise StorageFailed(error) from error
 
@@ -108,10 +106,10 @@ class Database:
     async def _commit(self, group: list[_Write]) -> None:
         failure = None
         try:
-            await self._connected(lambda connection: self._apply(connection, group))
-            self.failure = None
-        except StorageFailed as error:
-            self.failure = failure = error
+            await self._backend.writing(lambda connection: self._apply(connection, group))
+        except SQLAlchemyError as error:
+            failure = StorageFailed(error)
+        self.failure = failure
         for write in group:
             if write.done.cancelled():
                 pass
@@ -121,25 +119,18 @@ class Database:
                 write.done.set_result(write.result)
             self.wakeups.announce(write.announced)
 
-    def _apply(self, connection: Connection, group: list[_Write]) -> None:
-        begin_writing(connection)
-        alone = len(group) == 1
+    def _apply(self, connection: Connection, group: list[_Write]) -> bool:
+        """Whether there is anything to commit."""
         for write in group:
             transaction = Transaction(connection, self._clock.now())
             try:
-                with nullcontext() if alone else connection.begin_nested():
+                with transaction.all_or_nothing():
                     write.result = write.apply(transaction)
                 write.announced = transaction.announced
+            except FATAL_ERRORS:
+                raise
             except SQLAlchemyError as error:
-                if _ends_the_transaction(error):
-                    raise
                 write.error = StorageFailed(error)
             except Exception as error:  # noqa: BLE001 - handed to the caller of `write`
                 write.error = error
-        if not (alone and group[0].error):
-            connection.commit()
-
-
-def _ends_the_transaction(error: SQLAlchemyError) -> bool:
-    """A full disk or a lost connection, unlike a broken constraint, takes the whole group with it."""
-    return isinstance(error, OperationalError | InterfaceError | InternalError)
+        return any(write.error is None for write in group)

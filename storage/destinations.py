@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sqlalchemy import Column, ForeignKey, Table, Text, select
+from sqlalchemy import Column, ForeignKey, Table, Text, bindparam, select
 
 from config.addresses import Account, Address
 from config.ids import DestinationId, new_id
@@ -22,11 +22,14 @@ aliases = Table(
     Column("destination_id", Text, ForeignKey("destinations.id"), nullable=False, index=True),
 )
 
+_BY_ALIAS = select(aliases.c.destination_id).where(aliases.c.address == bindparam("address"))
+_ALIASES_OF = select(aliases.c.address).where(aliases.c.destination_id == bindparam("id"))
+_ADDRESS_OF = select(destinations.c.address).where(destinations.c.id == bindparam("id"))
+
 
 def find(reader: Reader, address: Address) -> DestinationId | None:
     """The id of the whole chat; a topic is kept beside it."""
-    query = select(aliases.c.destination_id).where(aliases.c.address == str(address.whole_chat))
-    found: DestinationId | None = reader.value(query)
+    found: DestinationId | None = reader.value(_BY_ALIAS, address=str(address.whole_chat))
     return found
 
 
@@ -41,19 +44,21 @@ def ensure(tx: Transaction, address: Address) -> DestinationId:
 
 def address_of(reader: Reader, destination: DestinationId, topic: str | None = None) -> Address:
     """Where the chat is now."""
-    address = reader.value(select(destinations.c.address).where(destinations.c.id == destination))
-    return replace(Address.stored(address), topic=topic)
+    return replace(Address.stored(reader.value(_ADDRESS_OF, id=destination)), topic=topic)
 
 
 def names_of(reader: Reader, destination: DestinationId) -> set[str]:
     """Every address that the chat has had."""
-    return set(reader.values(select(aliases.c.address).where(aliases.c.destination_id == destination)))
+    return set(reader.values(_ALIASES_OF, id=destination))
 
 
 def ensure_direct(tx: Transaction, account: Account, chat: Address) -> DestinationId:
     """A platform has an id of its own for the direct chat with a person. Both names are one destination."""
     direct = ensure(tx, account.direct)
-    if find(tx, chat) != direct:
+    if (
+        not tx.insert_if_new(aliases, address=str(chat.whole_chat), destination_id=direct)
+        and find(tx, chat) != direct
+    ):
         tx.upsert(aliases, {"address": str(chat.whole_chat)}, destination_id=direct)
     return direct
 

@@ -1,22 +1,23 @@
 """How each of the two databases is connected to, and how a writer takes its turn there."""
 
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, event, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from config.errors import ConfigError
 from config.phrases import say
 
+T = TypeVar("T")
+
 _SQLITE_PRAGMAS = ("busy_timeout = 10000", "journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON")
 _WRITERS_LOCK = 0x666F6F74
-
-
-def open_engine(location: Path | str) -> AsyncEngine:
-    """A path is a SQLite file, and a string is PostgreSQL's URL."""
-    return _sqlite(location) if isinstance(location, Path) else _postgres(location)
 
 
 def begin_writing(connection: Connection) -> None:
@@ -27,23 +28,71 @@ def begin_writing(connection: Connection) -> None:
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})")
 
 
-def _sqlite(path: Path) -> AsyncEngine:
-    engine = create_async_engine(
-        URL.create("sqlite+aiosqlite", database=str(path)),
-        connect_args={"isolation_level": None},  # the driver must not begin transactions for us
-        pool_size=4,
-        max_overflow=0,
-        hide_parameters=True,
-    )
+class Backend:
+    def __init__(self, engine: AsyncEngine) -> None:
+        self._engine = engine
 
-    @event.listens_for(engine.sync_engine, "connect")
+    @staticmethod
+    def at(location: Path | str) -> "Backend":
+        """A path is a SQLite file, and a string is PostgreSQL's URL."""
+        return _Sqlite(location) if isinstance(location, Path) else Backend(_postgres(location))
+
+    async def connected(self, work: Callable[[Connection], T]) -> T:
+        async with self._engine.connect() as connection:
+            return await connection.run_sync(work)
+
+    async def writing(self, apply: Callable[[Connection], bool]) -> None:
+        """Call `apply` as the one writer, and commit if it says so."""
+
+        def transact(connection: Connection) -> None:
+            begin_writing(connection)
+            if apply(connection):
+                connection.commit()
+
+        await self.connected(transact)
+
+    async def close(self) -> None:
+        await self._engine.dispose()
+
+
+class _Sqlite(Backend):
+    """Only the lock and the commit can block, so only they leave the event loop.
+
+    A statement takes microseconds; handing each to a thread and back takes a turn of a busy loop.
+    """
+
+    def __init__(self, path: Path) -> None:
+        # With no isolation level, the driver begins no transaction behind our back.
+        options = {"connect_args": {"isolation_level": None}, "max_overflow": 0, "hide_parameters": True}
+        readers = create_async_engine(
+            URL.create("sqlite+aiosqlite", database=str(path)), pool_size=3, **options
+        )
+        self._writer = create_engine(URL.create("sqlite", database=str(path)), pool_size=1, **options)
+        self._blocking = ThreadPoolExecutor(1, thread_name_prefix="commit")
+        for engine in (readers.sync_engine, self._writer):
+            _set_pragmas_on(engine)
+        super().__init__(readers)
+
+    async def writing(self, apply: Callable[[Connection], bool]) -> None:
+        in_thread = partial(asyncio.get_running_loop().run_in_executor, self._blocking)
+        with self._writer.connect() as connection:
+            await in_thread(begin_writing, connection)
+            if apply(connection):
+                await in_thread(connection.commit)
+
+    async def close(self) -> None:
+        self._blocking.shutdown()
+        self._writer.dispose()
+        await super().close()
+
+
+def _set_pragmas_on(engine: Engine) -> None:
+    @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
         cursor = connection.cursor()
         for pragma in _SQLITE_PRAGMAS:
             cursor.execute(f"PRAGMA {pragma}")
         cursor.close()
-
-    return engine
 
 
 def _postgres(text: str) -> AsyncEngine:

@@ -3,39 +3,50 @@
 import math
 from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from config.errors import FootnotesError
 from config.phrases import Phrase, say
 from config.settings.gateway import ChatSettings
 from gateway.access.people import Person
 from storage.runs import queries
-from storage.runs.model import ACTIVE, Run
+from storage.runs.model import ACTIVE, PARKED, Run
 from storage.runs.tables import runs
 from storage.transactions import Reader
 
+MOST_PARKED = 10
 _HOUR = timedelta(hours=1)
+_OPEN_OR_RECENT = select(runs.c.id, runs.c.status, runs.c.created_at, runs.c.parent_id).where(
+    runs.c.asker.in_(bindparam("accounts", expanding=True)),
+    runs.c.finished_at.is_(None) | (runs.c.created_at > bindparam("since")),
+)
 
 
 class OverLimit(FootnotesError):
     code = "over_limit"
 
-    def __init__(self, phrase: Phrase, active: list[Run]) -> None:
+    def __init__(self, phrase: Phrase, unfinished: list[Run]) -> None:
         super().__init__(phrase)
-        self.active = active
+        self.unfinished = unfinished
 
 
 def check(reader: Reader, person: Person, settings: ChatSettings) -> None:
-    theirs = (runs.c.asker.in_(person.accounts), runs.c.parent_id.is_(None))
-    is_active, is_recent = runs.c.status.in_(ACTIVE), runs.c.created_at > reader.now - _HOUR
-    rows = reader.all(select(runs.c.status, runs.c.created_at).where(*theirs, is_active | is_recent))
-    recent = sorted(row.created_at for row in rows if row.created_at > reader.now - _HOUR)
-    if sum(row.status in ACTIVE for row in rows) >= settings.active_runs:
-        phrase = say("access.too_many_active", most=settings.active_runs)
+    since = reader.now - _HOUR
+    rows = [
+        r for r in reader.all(_OPEN_OR_RECENT, accounts=[*person.accounts], since=since) if not r.parent_id
+    ]
+    active, parked = ([row.id for row in rows if row.status in statuses] for statuses in (ACTIVE, PARKED))
+    recent = sorted(row.created_at for row in rows if row.created_at > since)
+    if len(active) >= settings.active_runs:
+        phrase, listed = say("access.too_many_active", most=settings.active_runs), active
+    elif len(parked) >= MOST_PARKED:
+        phrase, listed = say("access.too_many_parked", most=MOST_PARKED), parked
     elif len(recent) >= settings.runs_per_hour:
-        wait = recent[-settings.runs_per_hour] + _HOUR - reader.now
-        minutes = math.ceil(wait.total_seconds() / 60)
-        phrase = say("access.too_many_this_hour", most=settings.runs_per_hour, minutes=minutes)
+        minutes = math.ceil((recent[-settings.runs_per_hour] - since).total_seconds() / 60)
+        phrase, listed = (
+            say("access.too_many_this_hour", most=settings.runs_per_hour, minutes=minutes),
+            active,
+        )
     else:
         return
-    raise OverLimit(phrase, queries.matching(reader, *theirs, is_active))
+    raise OverLimit(phrase, queries.matching(reader, runs.c.id.in_(listed)))

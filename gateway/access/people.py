@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from adapters.inbound import Sender
 from config.addresses import TERMINAL, Account
@@ -50,10 +50,13 @@ class Person:
         return self.is_admin or str(run.asker) in self.accounts
 
 
+_PERSON = select(linked_accounts.c.person).where(linked_accounts.c.account == bindparam("account"))
+_LINKED = select(linked_accounts.c.account).where(linked_accounts.c.person == _PERSON.scalar_subquery())
+_GRANTS = select(grants).where(grants.c.entry.in_(bindparam("entries", expanding=True)))
+
+
 def accounts_of(reader: Reader, account: Account) -> frozenset[str]:
-    person = select(linked_accounts.c.person).where(linked_accounts.c.account == str(account))
-    query = select(linked_accounts.c.account).where(linked_accounts.c.person == person.scalar_subquery())
-    return frozenset({str(account), *reader.values(query)})
+    return frozenset({str(account), *reader.values(_LINKED, account=str(account))})
 
 
 class People:
@@ -105,8 +108,7 @@ class People:
         return entry in self._from_file and not reader.first(select(grants).where(grants.c.entry == entry))
 
     def _role(self, reader: Reader, accounts: frozenset[str], crowds: set[str]) -> Role:
-        query = select(grants).where(grants.c.entry.in_(accounts | crowds))
-        stored = {row.entry: Role(row.role) for row in reader.all(query)}
+        stored = {row.entry: Role(row.role) for row in reader.all(_GRANTS, entries=[*accounts, *crowds])}
         roles = self._from_file | stored
         if any(self._from_file.get(account) is Role.ADMIN for account in accounts):
             return Role.ADMIN

@@ -20,10 +20,25 @@ class Action(StrEnum):
     EXPORT = "export"
     APPROVE_ACCESS = "approve_access"
     DENY_ACCESS = "deny_access"
+    START = "start"
+    EDIT_PLAN = "edit_plan"
+    APPROVE = "approve"
+    REVISE = "revise"
+    REJECT = "reject"
+    RESUME = "resume"
+    GET_REPORT = "get_report"
+    RESEND = "resend"
+    MARK_DELIVERED = "mark_delivered"
+    TEST_ROUTE = "test_route"
+    END_SILENCE = "end_silence"
 
 
 _STYLES: dict[Action, Literal["primary", "danger"]] = {
     Action.CANCEL: "danger",
+    Action.START: "primary",
+    Action.APPROVE: "primary",
+    Action.REJECT: "danger",
+    Action.RESUME: "primary",
     Action.APPROVE_ACCESS: "primary",
     Action.DENY_ACCESS: "danger",
 }

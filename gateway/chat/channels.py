@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from config.addresses import Address
 from config.ids import DestinationId
@@ -13,6 +13,8 @@ from gateway.chat.tables import channels
 from storage import destinations
 from storage.runs.model import DEFAULT_PROJECT
 from storage.transactions import Reader, Transaction
+
+_SETTINGS_OF = select(channels).where(channels.c.destination_id == bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Channels:
         }
 
     def get(self, reader: Reader, destination: DestinationId) -> Channel:
-        row = reader.first(select(channels).where(channels.c.destination_id == destination))
+        row = reader.first(_SETTINGS_OF, id=destination)
         return Channel(
             destination, **{key: getattr(row, key, None) or v for key, v in self._defaults.items()}
         )

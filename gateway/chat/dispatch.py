@@ -46,6 +46,7 @@ BUTTONS = {
     Action.CANCEL: Entry(runs.cancel),
     Action.GO_DEEPER: Entry(research.go_deeper),
     Action.ASK_MORE: Entry(research.ask_more),
+    Action.GET_REPORT: Entry(runs.show),
     Action.EXPORT: Entry(runs.export),
     Action.APPROVE_ACCESS: Entry(joining.approve, "admins"),
     Action.DENY_ACCESS: Entry(joining.deny, "admins"),

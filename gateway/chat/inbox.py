@@ -1,12 +1,11 @@
 """Stores each inbound event and acts on it in one transaction, so that an acknowledgement is a promise."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 import structlog
 from sqlalchemy import func, select
-from sqlalchemy.exc import OperationalError
 
 from adapters.inbound import Ack, Inbound, Place, Sender
 from adapters.layout import for_chat, text_of
@@ -23,7 +22,7 @@ from notifications.outbox import Letter, post
 from research.sources import library_names
 from storage import audit, destinations
 from storage.database import Database
-from storage.transactions import Reader, Transaction
+from storage.transactions import FATAL_ERRORS, Reader, Transaction
 
 KEPT_FOR = timedelta(days=7)  # well past the day for which a platform may redeliver
 LONGEST_NOTICE = 190
@@ -37,11 +36,16 @@ class ChatInbox:
     def __init__(self, database: Database, services: Services) -> None:
         self._database = database
         self._services = services
+        self.overhearers: list[Callable[[Inbound], None]] = []
+        """Told of each event once it has been acted on."""
         self.refused: Counter[str] = Counter()
         """How many events of each platform were answered with an error."""
 
     async def accept(self, inbound: Inbound) -> Ack:
-        return await self._database.write(self._admit, inbound)
+        ack = await self._database.write(self._admit, inbound)
+        for overhear in self.overhearers:
+            overhear(inbound)
+        return ack
 
     async def chat_moved(self, old: Address, new: Address) -> None:
         def move(tx: Transaction) -> None:
@@ -93,7 +97,7 @@ class ChatInbox:
         try:
             with turn.tx.all_or_nothing():
                 return dispatch(turn)
-        except OperationalError:
+        except FATAL_ERRORS:
             raise
         except OverLimit as refusal:
             reply = over_limit(turn, refusal)

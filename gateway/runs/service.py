@@ -9,7 +9,7 @@ from config.settings.gateway import RunSettings
 from gateway.access.people import Person
 from storage import audit
 from storage.runs import life, queries
-from storage.runs.model import ACTIVE, ENDED, Delegated, Ending, Gate, NewRun, Outcome, Run, Shortfall, Status
+from storage.runs.model import ENDED, Delegated, Ending, Gate, NewRun, Outcome, Run, Shortfall, Status
 from storage.runs.tables import runs
 from storage.spending import ledger
 from storage.spending.ledger import DoubtfulCall
@@ -34,7 +34,7 @@ class Runs:
                 raise Conflict(say("request.key_reused"), code="idempotency_key_reused")
             return earlier[0]
         at_once, waiting = self._settings.at_once, self._settings.waiting
-        if queries.count(tx, runs.c.status.in_(ACTIVE), runs.c.parent_id.is_(None)) >= at_once + waiting:
+        if queries.count_active(tx) >= at_once + waiting:
             raise QueueFull(say("request.queue_full", running=at_once, waiting=waiting))
         return life.create(tx, new)
 

@@ -27,6 +27,7 @@ class Status(StrEnum):
 DEFAULT_PROJECT = "default"
 OWNED = (Status.RUNNING, Status.CANCELLING)
 ACTIVE = (Status.QUEUED, *OWNED)
+PARKED = (Status.WAITING, Status.INTERRUPTED)
 ENDED = (Status.COMPLETED, Status.PARTIAL, Status.FAILED, Status.CANCELLED)
 
 

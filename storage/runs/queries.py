@@ -2,14 +2,22 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, case, func, select
 
 from config.errors import NotFound
 from config.ids import RunId
 from config.phrases import say
-from storage.runs.model import OWNED, Run, Status
+from storage.runs.model import ACTIVE, Run, Status
 from storage.runs.tables import runs
 from storage.transactions import Reader
+
+_IS_ACTIVE = runs.c.status.in_(ACTIVE)
+_COUNT_ACTIVE = select(func.count(case((runs.c.parent_id.is_(None), 1)))).where(_IS_ACTIVE)
+_NEEDING_A_SLOT = (
+    select(runs.c.id, runs.c.status)
+    .where(_IS_ACTIVE, (runs.c.status == Status.QUEUED) | runs.c.owner.is_not(None))
+    .order_by(runs.c.serial)
+)
 
 
 def find(reader: Reader, run_id: str) -> Run | None:
@@ -57,6 +65,11 @@ def exists(reader: Reader, *conditions: ColumnElement[bool]) -> bool:
     return reader.first(select(runs.c.serial).where(*conditions).limit(1)) is not None
 
 
+def count_active(reader: Reader) -> int:
+    """A parent and its children are one."""
+    return int(reader.value(_COUNT_ACTIVE))
+
+
 def children(reader: Reader, parent_id: RunId) -> list[Run]:
     """In the order in which they were delegated."""
     return oldest(reader, runs.c.parent_id == parent_id)
@@ -64,9 +77,7 @@ def children(reader: Reader, parent_id: RunId) -> list[Run]:
 
 def statuses_of_active(reader: Reader) -> list[tuple[RunId, Status]]:
     """Runs that hold a slot or wait for one: oldest first, which is the order of the queue."""
-    needs_a_slot = (runs.c.status == Status.QUEUED) | (runs.c.status.in_(OWNED) & runs.c.owner.is_not(None))
-    query = select(runs.c.id, runs.c.status).where(needs_a_slot).order_by(runs.c.serial)
-    return [(row.id, Status(row.status)) for row in reader.all(query)]
+    return [(row.id, Status(row.status)) for row in reader.all(_NEEDING_A_SLOT)]
 
 
 def awaiting_alert(reader: Reader) -> list[Run]:

@@ -32,9 +32,9 @@ def over_limit(turn: Turn, refusal: OverLimit) -> Reply:
     readers = turn.readers_of_the_reply
     lines = [
         _line(turn, run) if readers.can_see(turn.tx, run.id) else say("chat.run_elsewhere", run=run.id)
-        for run in refusal.active
+        for run in refusal.unfinished
     ]
-    return turn.reply(refusal.phrase, lines, buttons=_cancel_buttons(turn, refusal.active))
+    return turn.reply(refusal.phrase, lines, buttons=_cancel_buttons(turn, refusal.unfinished))
 
 
 def show(turn: Turn, words: str) -> Reply:
