@@ -43,7 +43,8 @@ class Session:
 
     async def opened(self) -> Client:
         """Raises `Gone`. The server goes on starting when the caller stops waiting."""
-        await asyncio.wait([self._opened, self.holder], return_when=asyncio.FIRST_COMPLETED)
+        either: list[asyncio.Future[Any]] = [self._opened, self.holder]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if self.is_over:
             raise self._gone()
         return self._opened.result()

@@ -52,8 +52,10 @@ class Balances:
 
     async def refresh_due(self) -> None:
         """Those last asked 15 minutes ago, and those used since they were asked a minute or more ago."""
-        if self._sources and await self._database.read(_due, list(self._sources)):
-            due = await self._database.write(_claim_due, list(self._sources))
+        if not self._sources:
+            return
+        if due := await self._database.read(_due, list(self._sources)):
+            due = await self._database.write(_claim_due, due)
             await asyncio.gather(*(self._refresh(self._sources[name]) for name in due))
 
     async def refresh_now(self) -> list[Finding]:
