@@ -41,10 +41,13 @@ longer/shorter faster/slower better/worse best/worst increased/decreased earlier
 _OPPOSITE = {a: b for pair in _PAIRS.split() for a, b in (pair.split("/"), pair.split("/")[::-1])}
 
 
-def fit(x: Floats, y: Floats, sets: Sequence[str]) -> Floats:
-    """Logistic regression in which each label of each set weighs the same. The threshold stays at a half."""
+def fit(x: Floats, y: Floats, sets: Sequence[str], reaches: NDArray[np.bool_]) -> Floats:
+    """Logistic regression on the pairs that the rules let through, with the threshold left at a half.
+
+    A pair weighs what it does in the mean balanced accuracy of the whole check.
+    """
     sizes = Counter(zip(sets, y, strict=True))
-    weight = np.array([len(y) / len(sizes) / sizes[each] for each in zip(sets, y, strict=True)])
+    weight = reaches * np.array([len(y) / len(sizes) / sizes[each] for each in zip(sets, y, strict=True)])
     ridge = np.diag([RIDGE] * (x.shape[1] - 1) + [0.0])
     beta = np.zeros(x.shape[1])
     for _ in range(25):
@@ -57,7 +60,6 @@ def fit(x: Floats, y: Floats, sets: Sequence[str]) -> Floats:
 def report_support(rows: Sequence[Labelled]) -> None:
     wordings = [Wording(row.pair.claim, row.pair.passages) for row in rows]
     both = list(zip(wordings, (row.pair for row in rows), strict=True))
-    # The weights never see a pair that a rule has refused, and it counts as kept out.
     reaches = np.array([not (first_layer(pair) or w.is_translated or denies_alone(w)) for w, pair in both])
     x = np.array([[*features(wording, pair), 1] for wording, pair in both])
     y, sets = np.array([float(row.supported) for row in rows]), np.array([row.source for row in rows])
@@ -70,8 +72,8 @@ def report_support(rows: Sequence[Labelled]) -> None:
         folds = np.array([fold_of[row.pair.claim] for row in rows])
         kept = np.zeros(len(rows), dtype=bool)
         for fold in range(FOLDS):
-            train, test = reaches & (folds != fold), reaches & (folds == fold)
-            kept[test] = x[test] @ fit(x[train], y[train], list(sets[train])) >= 0
+            train, test = folds != fold, reaches & (folds == fold)
+            kept[test] = x[test] @ fit(x[train], y[train], list(sets[train]), reaches[train]) >= 0
         by_set = accuracy_by_set((r.source, r.supported, bool(k)) for r, k in zip(rows, kept, strict=True))
         for name, accuracy in (*by_set.items(), ("mean", mean_accuracy(list(by_set.values())))):
             results.setdefault(name, []).append(accuracy)
@@ -82,7 +84,7 @@ def report_support(rows: Sequence[Labelled]) -> None:
             f"  {name:14} balanced accuracy {mean.balanced_accuracy:.1%} (deviation {spread:.1%}),"
             f" wrongly kept out {mean.wrongly_kept_out:.1%}, of {runs[0].pairs} pairs"
         )
-    *weights, bias = fit(x[reaches], y[reaches], list(sets[reaches])).round(2).tolist()
+    *weights, bias = fit(x, y, list(sets), reaches).round(2).tolist()
     print(f"  fitted on all: {Features(*weights)}, bias {bias}")
 
 

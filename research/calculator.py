@@ -27,13 +27,19 @@ _OPERATORS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
     ast.Mod: operator.mod,
     ast.Pow: operator.pow,
 }
+
+
+def _rounded(value: Decimal, places: Decimal = Decimal(0)) -> Decimal:
+    return value.quantize(Decimal(1).scaleb(-places), decimal.ROUND_HALF_UP)
+
+
 _FUNCTIONS: dict[str, Callable[..., Decimal]] = {
     "abs": Decimal.copy_abs,
     "sqrt": lambda value: value.sqrt(),
     "ln": lambda value: value.ln(),
     "log10": lambda value: value.log10(),
     "exp": lambda value: value.exp(),
-    "round": lambda value, places=0: value.quantize(Decimal(1).scaleb(-places), decimal.ROUND_HALF_UP),
+    "round": _rounded,
     "min": lambda first, *rest: min(first, *rest),
     "max": lambda first, *rest: max(first, *rest),
 }

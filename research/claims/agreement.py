@@ -14,7 +14,7 @@ from research.claims.numerals import Figure, figures
 from research.claims.polarity import negation, reversed_comparison
 from research.claims.quantities import stray_figure
 from research.claims.vocabulary import fold
-from research.claims.wording import LINK, Text, Wording, tidy
+from research.claims.wording import Text, Wording, tidy
 
 Code = Literal[
     "link_absent",
@@ -31,11 +31,13 @@ _QUOTATION = regex.compile(
     r"""["“„]([^"“”„]+)["”“]|«([^«»]+)»|「([^「」]+)」|(?<!\w)'(\w[^']+ [^']+)'(?!\w)"""
 )
 _OMISSION = regex.compile(r"\.\.\.|\[[^\]]*\]")
+_LINK = regex.compile(r"""(?i)\b(?:[a-z][a-z+]{1,9}://|www\.|mailto:|doi:\s?|10\.\d{4,9}/)[^\s<>"“”`\]]+""")
 _HOST = regex.compile(
     r"(?i)(?<![\w.])(?:[\w.+-]{1,64}@)?(?:[a-z\d-]{1,63}\.){1,5}(?:com|org|net|edu|gov|io|dev|info)\b(?:/[^\s)\]]*)?"
 )
 _NAME_BEFORE = regex.compile(r"(?r)\b\p{Lu}(?:\p{L}{3,} |\p{Lu}+ |\p{L}*-?)$")
-_LINK_DRESSING = regex.compile(r"^(?:https?://)?(?:www\.)?(?:doi\.org/|doi:\s?)?|[/.,;:!?)'،。]+$")
+_LINK_PREFIX = regex.compile(r"^(?:https?://)?(?:www\.)?(?:doi\.org/|doi:\s?)?")
+_AFTER_A_LINK = ".,;:!?)'،。"
 
 
 @dataclass(frozen=True)
@@ -71,33 +73,37 @@ def _stray_facts(
 ) -> Iterator[Disagreement]:
     source = wording.source
     setting = Text("\n".join([source.text, *map(tidy, context)]), source.language)
-    known_links = {_bare(link) for pattern in (LINK, _HOST) for link in pattern.findall(setting.text)}
-    unlinked = LINK.sub(" ; ", wording.claim.text)
-    for link in (*LINK.findall(wording.claim.text), *_HOST.findall(unlinked)):
-        if not any(
-            _bare(link) in (known, known.partition("/")[0], known.partition("#")[0]) for known in known_links
-        ):
-            yield Disagreement("link_absent", link.rstrip(".,;:!?)"))
-    claim = Text(_HOST.sub(" ; ", unlinked), wording.claim.language)
+    yield from _stray_links(wording.claim.text, setting.text)
+    claim = Text(_HOST.sub(" ; ", _LINK.sub(" ; ", wording.claim.text)), wording.claim.language)
     if not wording.is_translated:
         yield from _stray_quotations(claim.text, setting.text)
     yield from _stray_numbers(claim, source, "\n".join(context), calculated)
     mentions = Mentions(setting, claim.language)
     for name in names(take_dates(claim)[1], is_heading=is_heading):
-        if not mentions.holds(name):
+        if not mentions.holds(name) and (name.is_certain or mentions.has_one_in_place_of(name)):
             yield Disagreement("name_absent", name.text)
-        elif not is_heading and mentions.displaces(name):
+        elif name.is_certain and not is_heading and mentions.displaces(name):
             yield Disagreement("name_differs", name.text)
 
 
+def _stray_links(claim: str, source: str) -> Iterator[Disagreement]:
+    """A link may be cut back to its page or its site."""
+    given = [_bare(link) for pattern in (_LINK, _HOST) for link in pattern.findall(source)]
+    known = {form for link in given for form in (link, link.partition("#")[0], link.partition("/")[0])}
+    for link in (*_LINK.findall(claim), *_HOST.findall(_LINK.sub(" ", claim))):
+        if _bare(link) not in known:
+            yield Disagreement("link_absent", link.rstrip(_AFTER_A_LINK))
+
+
 def _bare(link: str) -> str:
-    return _LINK_DRESSING.sub("", link.lower())
+    return _LINK_PREFIX.sub("", link.lower()).rstrip(f"/{_AFTER_A_LINK}")
 
 
 def _stray_quotations(claim: str, source: str) -> Iterator[Disagreement]:
+    letters = _letters(source)
     for match in _QUOTATION.finditer(claim):
         quoted = "".join(match.groups(""))
-        if not all(_letters(part) in _letters(source) for part in _OMISSION.split(quoted)):
+        if not all(_letters(part) in letters for part in _OMISSION.split(quoted)):
             yield Disagreement("quotation_absent", quoted)
 
 
@@ -118,7 +124,7 @@ def _stray_numbers(
     given += figures(Text(" ; ".join([*map(str, sorted(years)), *calculated]), "en"))
     claimed = [each for each in figures(undated) if not _is_in_a_title(each, undated.text, context)]
     if claim.language != source.language:  # many languages say "two" by a word's form
-        claimed = [each for each in claimed if not (each.values == (2,) and each.text.isalpha())]
+        claimed = [each for each in claimed if not (2 in each.values and each.text.isalpha())]
     if figure := stray_figure(claimed, given, claim):
         yield Disagreement("date_differs" if figure.is_year else "number_differs", figure.text)
 

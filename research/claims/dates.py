@@ -32,7 +32,7 @@ class Day:
 class Date:
     text: str
     readings: tuple[Day, ...]
-    """03/04/2020 has two, and so has 3–4 May."""
+    """03/04/2020 has two."""
 
 
 def take_dates(text: Text) -> tuple[list[Date], Text]:
@@ -40,9 +40,10 @@ def take_dates(text: Text) -> tuple[list[Date], Text]:
     found: list[Date] = []
 
     def take(match: regex.Match[str]) -> str:
-        if not (readings := _readings(match, _months(text.language))):
+        if not (days := _days(match, _months(text.language))):
             return match[0]
-        found.append(Date(match[0], readings))
+        is_ambiguous = bool(match["either"])
+        found.extend(Date(match[0], readings) for readings in ([days] if is_ambiguous else zip(days)))
         return " ; "
 
     rest = _pattern(text.language).sub(take, text.text)
@@ -63,7 +64,7 @@ def _agrees(day: Day, other: Day, years: Collection[int]) -> bool:
     return in_year and day.month == other.month and day.day in (None, other.day)
 
 
-def _readings(match: regex.Match[str], months: Mapping[str, int]) -> tuple[Day, ...]:
+def _days(match: regex.Match[str], months: Mapping[str, int]) -> tuple[Day, ...]:
     year = int(match["year"]) if match["year"] else None
     days = [int(each) for each in match.captures("day")]
     if either := [int(each) for each in match.captures("either")]:
@@ -73,7 +74,9 @@ def _readings(match: regex.Match[str], months: Mapping[str, int]) -> tuple[Day, 
         if not (year or is_clear or (days and name != "may")):
             return ()
     month = months.get(fold(name), 0) if name else int(match["month"])
-    return tuple(Day(year, month, day) for day in days or [None]) if 1 <= month <= 12 else ()
+    if not 1 <= month <= 12:
+        return ()
+    return tuple(Day(year, month, day) for day in days) or (Day(year, month, None),)
 
 
 @cache

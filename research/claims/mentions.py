@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise, permutations
-from os.path import commonprefix
+from itertools import pairwise, permutations, takewhile
 
 import regex
 
@@ -37,11 +36,19 @@ class Mentions:
 
     def displaces(self, name: Name) -> bool:
         """The text has the claim's very wording round another name."""
-        if all(is_ordinary(word, self._ours) for word in name.words):
-            return False
         place = name.surroundings
+        if name.is_in_a_list or all(is_ordinary(word, self._ours) for word in name.words):
+            return False
         rivals = [each for each in self._names if place.is_same_place(each.surroundings, _SAME_PLACE)]
-        return bool(rivals) and not any(self._may_be_one(name, rival) for rival in rivals)
+        if not rivals or any(rival.words == name.words for rival in rivals):
+            return False
+        return not any(self._may_be_one(name, rival) for rival in rivals)
+
+    def has_one_in_place_of(self, name: Name) -> bool:
+        """Some name is followed by the word that follows this one."""
+        following = name.surroundings.after[:1]
+        is_telling = any(word.isalpha() and not is_ordinary(word, self._ours) for word in following)
+        return is_telling and any(each.surroundings.after[:1] == following for each in self._names)
 
     def _may_be_one(self, name: Name, other: Name) -> bool:
         """One holds the other, or the text joins them: "Ada Lovelace" joins Ada and Lovelace."""
@@ -53,7 +60,7 @@ class Mentions:
 
     @cached_property
     def _names(self) -> list[Name]:
-        return list(names(self._source))
+        return [name for name in names(self._source) if name.is_certain]
 
     def _has(self, word: str) -> bool:
         plain = fold(word)
@@ -113,7 +120,7 @@ class Mentions:
 def _is_inflection(word: str, other: str) -> bool:
     if word[:3] != other[:3]:
         return False
-    stem = len(commonprefix([word, other]))
+    stem = sum(takewhile(bool, map(str.__eq__, word, other)))
     if stem < _SHORTEST_STEM:
         return f"{word}s" == other or word == f"{other}s"
     return any(

@@ -14,14 +14,17 @@ from research.text.sentences import split_sentences
 WORD = regex.compile(r"(?:\p{Lu}\.){2,}|[\p{Latin}\p{Mn}]+|[^\W\d_\p{Latin}]+")
 
 _WITHIN_A_NAME = regex.compile(r"[ -]|(?<=\b\p{Lu})\. |(?<=\b[OD])'")
-_OPENS = regex.compile(r"""(?:^[\W\d]*|[:|•]\W*|["“„«(]|\s')$""")
+_OPENS = regex.compile(r"""(?r)(?:^[\W\d]*|[:|•]\W*|["“„«(]|\s')$""")
 _PLURAL = regex.compile(r"[^aiuos]s$")
 _SINGULAR_VERB = regex.compile(r"$|[.,]|'s\b| (?:is|was|has|does|\(|\p{Ll}+[^s]s\b)")
 _DESCRIBES = regex.compile(
-    r""" (?:of|are|were|have|the|an?)\b|-\p{Ll}| (?!and|also|who|that|which|\w+ly)\p{Ll}+ (?:is|are|was|were|have|can|may)\b"""
+    r" (?:of|are|were|have|the|an?)\b|-\p{Ll}"
+    r"| (?!and|also|who|that|which|\w+ly)\p{Ll}+ (?:is|are|was|were|have|can|may)\b"
 )
+_ITEM_BEFORE = regex.compile(r"(?r)\p{Lu}\p{L}*(?:,|,? and|,? or) (?:the )?$")
+_ITEM_AFTER = regex.compile(r"(?:,|,? and|,? or) (?:the )?\p{Lu}")
 _GERMAN_DETERMINER = regex.compile(
-    r"(?i)(?:\b(?:d[eia][ermns]|k?ein|[aiv]o?m|zu[mr]|beim|ins|pro)|\d|\b\p{Ll}{3,}e[mnrs]?) $"
+    r"(?ir)(?:\b(?:d[eia][ermns]|k?ein|[aiv]o?m|zu[mr]|beim|ins|pro)|\d|\b\p{Ll}{3,}e[mnrs]?) $"
 )
 _GERMAN_VERB = regex.compile(r"\b(?:wurden?|\w+[^s]te|gegen|neben|zwischen|unter|oder|über) $")
 
@@ -31,17 +34,32 @@ class Name:
     text: str
     words: tuple[str, ...]
     surroundings: Surroundings
+    is_certain: bool
+    """Not so a first word like Forbes, which by its form could as well be a plural."""
+    is_in_a_list: bool
 
 
-def names(claim: Text, *, is_heading: bool = False) -> Iterator[Name]:
-    for line in claim.text.splitlines():
+def names(text: Text, *, is_heading: bool = False) -> Iterator[Name]:
+    for line in text.text.splitlines():
         for sentence in split_sentences(line):
-            in_title_case = is_heading and _is_in_title_case(sentence, claim.language)
+            in_title_case = is_heading and _is_in_title_case(sentence, text.language)
             for run in _runs(sentence):
-                if kept := _named_part(run, claim.language, in_title_case):
-                    start, end = kept[0].start(), kept[-1].end()
-                    words = tuple(word[0].replace(".", "") for word in kept)
-                    yield Name(sentence[start:end], words, Surroundings.of(sentence, start, end))
+                if kept := _named_part(run, text.language, in_title_case):
+                    yield _name(kept, sentence)
+
+
+def _name(run: list[regex.Match[str]], sentence: str) -> Name:
+    start, end = run[0].start(), run[-1].end()
+    text, before, after = sentence[start:end], sentence[:start], sentence[end:]
+    is_lone_opener = len(run) == 1 and text.istitle() and "." not in text and _OPENS.search(before)
+    reads_as_a_noun = (_PLURAL.search(text) and not _SINGULAR_VERB.match(after)) or _DESCRIBES.match(after)
+    return Name(
+        text=text,
+        words=tuple(word[0].replace(".", "") for word in run),
+        surroundings=Surroundings.of(sentence, start, end),
+        is_certain=not (is_lone_opener and reads_as_a_noun),
+        is_in_a_list=bool(_ITEM_BEFORE.search(before) or _ITEM_AFTER.match(after)),
+    )
 
 
 def is_ordinary(word: str, code: str) -> bool:
@@ -67,6 +85,8 @@ def _runs(sentence: str) -> Iterator[list[regex.Match[str]]]:
 def _named_part(run: list[regex.Match[str]], code: str, in_title_case: bool) -> list[regex.Match[str]]:
     if in_title_case:
         return [word for word in run if not (word[0].istitle() and looks_common(word[0], code))]
+    if code == "de" and len(run) > 1 and run[0][0].lower() in language(code).stop_words:
+        run = run[1:]  # what follows an opening article is a noun like any other
     first = run[0]
     if not first[0].istitle() or "." in first[0]:
         return run
@@ -77,7 +97,7 @@ def _named_part(run: list[regex.Match[str]], code: str, in_title_case: bool) -> 
 
 
 def _opens_with_a_name(run: list[regex.Match[str]], code: str) -> bool:
-    """Any word has a capital there, so the rest of the sentence must tell."""
+    """Any word has a capital there, so its form must tell."""
     first = run[0]
     if first[0].lower() in language(code).stop_words:
         return False
@@ -85,12 +105,7 @@ def _opens_with_a_name(run: list[regex.Match[str]], code: str) -> bool:
         return not looks_common(first[0], code)
     if len(run) > 1:
         return not regex.search("(?:ing|ed|ly)$", first[0]) or is_ordinary(first[0], code)
-    if code not in ("en", "de") or looks_common(first[0], code):
-        return False
-    rest = first.string[first.end() :]
-    if _PLURAL.search(first[0]) and not _SINGULAR_VERB.match(rest):
-        return False
-    return not _DESCRIBES.match(rest)
+    return code in ("en", "de") and not looks_common(first[0], code)
 
 
 def looks_common(word: str, code: str) -> bool:

@@ -1,7 +1,7 @@
 """Finds the figures in a text, however they are written."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 import regex
@@ -14,7 +14,8 @@ _HAN_DIGITS = dict(zip("零〇一二两兩三四五六七八九", (0, 0, 1, 2, 2
 _HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
 _HAN = "".join([*_HAN_DIGITS, *_HAN_SCALES])
 _TOKEN = regex.compile(
-    rf"""(?P<digits>\d{{1,3}}(?:[ ']\d{{3}})+(?![\d-])(?:[.,]\d+)? | \d+(?:[.,]\d+)*(?:\^\d{{1,2}}\b)? | (?<![\w.])\.\d+)
+    rf"""(?P<digits>\d{{1,3}}(?:[ ']\d{{3}})+(?![\d-])(?:[.,]\d+)?
+           | \d+(?:[.,]\d+)*(?:\^\d{{1,2}}\b)? | (?<![\w.])\.\d+)
        | (?P<han>(?!百分之)[{_HAN}]+(?:点[{_HAN}]+)?) | 百分之 | [^\W\d\p{{Han}}]+""",
     regex.VERBOSE,
 )
@@ -41,7 +42,7 @@ class Figure:
     hedge: str | None = None
     noun: str = ""
     """The word after it."""
-    surroundings: Surroundings = Surroundings()
+    surroundings: Surroundings = field(default_factory=Surroundings)
     is_loose: bool = False
     """Its word, like "one" or "second", often counts nothing."""
 

@@ -46,7 +46,9 @@ def _names(code: str) -> Mapping[str, set[str]]:
     if code == "en":
         for key, more in _ENGLISH.items():
             names[key].update(fold(more).split("|"))
-        for zone in Locale("ar").time_zones:  # English leaves out the cities that a zone's id spells
+        for zone in map(
+            str, Locale("ar").time_zones
+        ):  # English leaves out the cities that a zone's id spells
             names[zone].add(fold(_city(zone)))
     return dict(names)
 

@@ -7,6 +7,8 @@ from decimal import Decimal
 from research.claims.numerals import Figure
 from research.claims.vocabulary import vocabulary
 from research.claims.wording import Text
+from research.text.languages import language
+from research.text.tokens import words
 
 _ROUNDING = Decimal("0.05")  # how far a rounded figure may lie from the true one, as a share of it
 _HEDGED = Decimal("0.2")  # and one that says "about" or "over"
@@ -24,9 +26,11 @@ def _is_borne_out(figure: Figure, given: Sequence[Figure], claim: Text) -> bool:
     agreeing = [other for other in given if _agrees(figure, other)]
     if _is_displaced(figure, agreeing, given):
         return False
-    if agreeing or (figure.is_loose and not _is_counted_otherwise(figure, given)):
+    if _is_counted_otherwise(figure, given, claim.language):
+        agreeing = [each for each in agreeing if not _counts_something_else(each, figure, claim.language)]
+    elif figure.is_loose:
         return True
-    return _is_worked_out(figure, given, claim)
+    return bool(agreeing) or _is_worked_out(figure, given, claim)
 
 
 def _is_displaced(figure: Figure, agreeing: Sequence[Figure], given: Sequence[Figure]) -> bool:
@@ -88,11 +92,23 @@ def _last_place(value: Decimal) -> Decimal:
     return Decimal(1).scaleb(int(value.as_tuple().exponent))
 
 
-def _is_counted_otherwise(figure: Figure, given: Sequence[Figure]) -> bool:
-    """The "one" of "one engine" does count, if the passage has "four engines"."""
-    stem = figure.noun.removesuffix("s")
-    is_a_noun = len(stem) > 3 or not stem.isascii()
-    return is_a_noun and any(other.noun.removesuffix("s") == stem for other in given)
+def _is_counted_otherwise(figure: Figure, given: Sequence[Figure], code: str) -> bool:
+    """The passage has a count of the same thing, as "four engines" is of "one engine"."""
+    thing = _thing(figure, code)
+    return bool(thing) and any(_thing(other, code) == thing and not other.is_loose for other in given)
+
+
+def _counts_something_else(other: Figure, figure: Figure, code: str) -> bool:
+    if other.unit and figure.unit:
+        return False
+    thing = _thing(figure, code)
+    is_named = any(word.removesuffix("s") == thing for word in other.surroundings.after)
+    return bool(_thing(other, code) or other.is_loose) and not is_named
+
+
+def _thing(figure: Figure, code: str) -> str:
+    is_a_noun = len(figure.noun) > 2 and figure.noun not in language(code).stop_words
+    return figure.noun.removesuffix("s") if is_a_noun and not figure.is_year else ""
 
 
 def _is_worked_out(figure: Figure, given: Sequence[Figure], claim: Text) -> bool:
@@ -103,6 +119,9 @@ def _is_worked_out(figure: Figure, given: Sequence[Figure], claim: Text) -> bool
     cues = vocabulary(claim.language).cues
     steps = {step for step, cue in cues.items() if cue.search(claim.text if step == "adds" else near)}
     operands = [each for each in given if each.values and each.values[0] and not each.is_loose]
+    if len(operands) > _OPERANDS_APART + 1:
+        topic = set(words(claim.text.lower())) - language(claim.language).stop_words
+        operands = [each for each in operands if each.surroundings.holds_any(topic)]
     unsigned = replace(figure, values=tuple(map(abs, figure.values)))
     return any(
         _is_about(unsigned, abs(result), is_derived=True)

@@ -17,7 +17,7 @@ _SOUNDS = {
 }
 _SOUND_OF = {letter: sound for sound, letters in _SOUNDS.items() for letter in letters}
 _SPELLINGS = (("ph", "f"), ("x|ξ", "ks"), ("c(?=[eiy])", "s"), ("дж", "j"), ("تش", "s"))
-_DOUBTFUL = (("ch", "s"), ("w", "v"), ("^[وبلف]?ال|^[وبل]", ""), ("j", ""))
+_DOUBTFUL = (("ch", "s"), ("w", "v"), ("^[وبلف]?ال|^[وبل]", ""), ("j", ""), ("[ظذث]", "s"), ("gh|ج", ""))
 _READABLE = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}]")
 
 

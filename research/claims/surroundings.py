@@ -6,6 +6,7 @@ from itertools import takewhile
 import regex
 
 _TOKEN = regex.compile(r"\p{Han}|[^\W\p{Han}]+|[^\w\s-]")
+_ENDING = regex.compile(r"^(?:s|st|nd|rd|th)\b")
 _TOKENS, _CHARACTERS = 4, 60
 
 
@@ -18,18 +19,17 @@ class Surroundings:
     @classmethod
     def of(cls, text: str, start: int, end: int) -> "Surroundings":
         before = _TOKEN.findall(text[max(0, start - _CHARACTERS) : start].lower())
-        after = _TOKEN.findall(text[end : end + _CHARACTERS].lower())
+        after = _TOKEN.findall(_ENDING.sub("", text[end : end + _CHARACTERS].lower()))
         return cls(tuple(before[::-1][:_TOKENS]), tuple(after[:_TOKENS]))
 
-    @property
-    def text(self) -> str:
-        return " ".join([*reversed(self.before), *self.after])
+    def holds_any(self, words: set[str]) -> bool:
+        return not words.isdisjoint(self.before + self.after)
 
     def likeness(self, other: "Surroundings") -> int:
         return _common(self.before, other.before) + _common(self.after, other.after)
 
     def is_same_place(self, other: "Surroundings", least: int) -> bool:
-        """What comes before is not enough: "revenue was 5 in 2019 and 7 in 2020" bears out "revenue was 7"."""
+        """What comes before is not enough: "it was 5 in 2019 and 7 in 2020" bears out "it was 7"."""
         return bool(_common(self.after, other.after)) and self.likeness(other) >= least
 
 

@@ -13,7 +13,7 @@ import regex
 
 from research.text.languages import Pattern
 
-_MARKS = regex.compile(r"(?<=[\p{Latin}\p{Arabic}\p{Greek}\p{Cyrillic}]\p{Mn}*)\p{Mn}|[ـ\p{Cf}]")
+_MARKS = regex.compile(r"(?<=[\p{Latin}\p{Arabic}\p{Greek}\p{Cyrillic}])\p{Mn}+|[ـ\p{Cf}]")
 _LETTER_FORMS = str.maketrans("ىةøłđı’", "يهoldi'")
 # Chinese has no edges to its words.
 _START, _END = r"(?<![^\W\p{Han}])", r"(?![^\W\p{Han}])"

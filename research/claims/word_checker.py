@@ -2,8 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Collection, Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from config.phrases import say
@@ -18,16 +17,12 @@ class Features(NamedTuple):
     found: float
     """The share of the claim's terms that the passages hold."""
     together: float
-    """The share that one sentence holds."""
-    in_order: float
-    """The share of its pairs of neighbouring terms that are neighbours there too."""
-    length: float
-    """The logarithm of its number of terms: a long claim is seldom repeated word for word."""
+    """The share that one sentence holds: words picked from all over a passage say less."""
 
 
 # Fitted by `python -m benchmarks.claims`, which prints them.
-WEIGHTS = Features(found=2.67, together=1.62, in_order=0.46, length=-0.31)
-BIAS = -1.94
+WEIGHTS = Features(found=3.17, together=1.46)
+BIAS = -1.87
 
 
 class WordChecker:
@@ -51,20 +46,13 @@ class WordChecker:
 
 def features(wording: Wording, pair: Pair) -> Features:
     claim = _roots(wording.claim_terms)
+    if not claim:
+        return Features(0.0, 0.0)
     setting = _roots(wording.terms(" ".join([*pair.context, *pair.calculated])))
-    sentences = [_roots(sentence.terms) for sentence in wording.sentences]
-    running = [term for sentence in sentences for term in sentence]
-    return Features(
-        found=_share(set(claim), running + setting),
-        together=max((_share(set(claim), sentence + setting) for sentence in sentences), default=0.0),
-        in_order=_share(set(map(frozenset, pairwise(claim))), map(frozenset, pairwise(running))),
-        length=math.log(1 + len(set(claim))),
-    )
+    held = [claim & (_roots(sentence.terms) | setting) for sentence in wording.sentences]
+    found, together = len(set().union(*held)), max(map(len, held), default=0)
+    return Features(found / len(claim), together / len(claim))
 
 
-def _roots(terms: Iterable[str]) -> list[str]:
-    return [term[:_ROOT] if term.isalpha() else term for term in terms]
-
-
-def _share(wanted: Collection[object], held: Iterable[object]) -> float:
-    return len(set(wanted).intersection(held)) / len(wanted) if wanted else 0.0
+def _roots(terms: Iterable[str]) -> set[str]:
+    return {term[:_ROOT] if term.isalpha() else term for term in terms}

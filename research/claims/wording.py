@@ -12,10 +12,8 @@ from research.text.languages import detect, language
 from research.text.sentences import split_sentences
 from research.text.tokens import Tokeniser, words
 
-LINK = regex.compile(r"""(?i)\b(?:[a-z][a-z+]{1,9}://|www\.|mailto:|doi:\s?|10\.\d{4,9}/)[^\s<>"“”`\]]+""")
-
 _MARKER = regex.compile(r"\[\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\]")
-_INVISIBLE = regex.compile(r"[\p{Cf}ـ]|(?<=\p{Arabic}\p{Mn}*)\p{Mn}")
+_INVISIBLE = regex.compile(r"[\p{Cf}ـ]|(?<=\p{Arabic})\p{Mn}+")
 _FOREIGN_DIGIT = regex.compile(r"[^\P{Nd}0-9]")
 _POWER = regex.compile(r"(?<=\d)[⁰¹²³⁴-⁹]+")
 _SIGNS = str.maketrans("٫٬−’‘‑‐", ".,-''--")
