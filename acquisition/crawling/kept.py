@@ -59,7 +59,7 @@ async def known_after(read: ReadFile, crawl: Crawl, before: Mapping[str, Known])
     for page in crawl.pages:
         if page.is_gone:
             known.pop(page.url, None)
-        elif page.content_hash:
+        elif page.is_read or (page.met_outage and page.url not in known):
             known[page.url] = Known(
                 validators=page.outcome.validators,
                 content_hash=page.content_hash,

@@ -21,7 +21,8 @@ _NOT_A_PAGE = re.compile(
     r"|mp[34]|m4[av]|og[gv]|wav|flac|webm|avi|mov|mkv|zip|tar|t?gz|bz2|xz|zst|7z|rar"
     r"|exe|msi|dmg|pkg|deb|rpm|apk|iso|jar|whl|bin|ics|rss|atom|xlsx?|pptx?|od[stpg]|epub)\Z"
     r"|/(?:js|scripts?|static|assets|dist)/.*\.js\Z|\.min\.js\Z"  # a page may well be named Node.js
-    r"|/(?:log|sign)[_-]?(?:out|off)(?:\.php)?\Z|\A/cdn-cgi/|\A/(?:robots\.txt|sitemap\.xml)\Z",
+    r"|/(?:log|sign)[_-]?(?:out|off)(?:\.php)?\Z|\A/cdn-cgi/"
+    r"|/(?:robots\.txt|llms(?:-full)?\.txt|sitemap\.xml)\Z",
     re.IGNORECASE,
 )
 _DATE = re.compile(

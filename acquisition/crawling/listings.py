@@ -20,7 +20,7 @@ from storage.runs.journal import Journal
 _MOST_SITEMAPS = 25
 _LLMS_BYTES = 512 * 1024
 _READ_SITEMAP = Job("acquisition.sitemaps:read", seconds=30, memory_bytes=1024**3)
-_MARKDOWN_LINK = re.compile(r"\]\(\s?<?((?:[^\s()<>\[\]]|\([^\s()]{0,100}\)){1,2048}+)")
+_MARKDOWN_LINK = re.compile(r"\]\(\s?<?((?:[^\s()<>\[\]]|\([^\s()]{0,100}\)){1,2048}+)[\s>)]")
 _NOTHING = sitemaps.Sitemap(pages=[], sitemaps=[], clipped=False)
 
 log = structlog.get_logger()

@@ -55,7 +55,8 @@ class Known(Frozen):
     """What an earlier pass learned of a page."""
 
     validators: Validators | None
-    content_hash: str
+    content_hash: str | None
+    """None for a page that was found while the site failed, and so is no news when it is first read."""
     links: tuple[str, ...] = ()
     title: str = ""
     depth: int = 1

@@ -1,7 +1,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from acquisition.outcomes import FetchOutcome, SearchOutcome
+from acquisition.outcomes import SearchOutcome
 from config.errors import FootnotesError, Invalid
 from config.phrases import say
 from gateway.cli.running import Exit, Shell, action
@@ -36,20 +36,6 @@ async def search(
     return Exit.FAILED if outcome.failed else Exit.DONE
 
 
-@action()
-async def fetch(shell: Shell, url: str, *, as_json: bool) -> Exit:
-    async with shell.app() as app:
-        app.extractor.warm()
-        outcome = await app.web.fetcher.fetch(url if "://" in url else f"https://{url}", asked_for=True)
-    if as_json:
-        shell.console.json(_fetch_json(outcome))
-    elif outcome.document:
-        shell.console.text(outcome.document.text)
-    if outcome.detail:
-        shell.console.remark(outcome.detail)
-    return Exit.DONE if outcome.ok else Exit.FAILED
-
-
 def _search_json(outcome: SearchOutcome) -> dict[str, Any]:
     return {
         "ok": not outcome.failed,
@@ -61,22 +47,4 @@ def _search_json(outcome: SearchOutcome) -> dict[str, Any]:
             {"provider": each.provider, "result": each.result, "detail": each.detail and each.detail.render()}
             for each in outcome.attempts
         ],
-    }
-
-
-def _fetch_json(outcome: FetchOutcome) -> dict[str, Any]:
-    document = outcome.document
-    return {
-        "ok": outcome.ok,
-        "code": outcome.code,
-        "detail": outcome.detail and outcome.detail.render(),
-        "url": outcome.url,
-        "final_url": outcome.final_url,
-        "status": outcome.status,
-        "backend": outcome.backend,
-        "title": document and document.title,
-        "text": document and document.text,
-        "truncated": outcome.truncated,
-        "bytes": outcome.bytes_read,
-        "attempts": [asdict(attempt) for attempt in outcome.attempts],
     }

@@ -19,11 +19,3 @@ def search(
     from gateway.cli.actions import web
 
     web.search(" ".join(query), provider, limit, raw=raw, as_json=as_json)
-
-
-@cli.command()
-def fetch(url: str, as_json: AsJson = False) -> None:
-    """Read one page, and print its clean text."""
-    from gateway.cli.actions import web
-
-    web.fetch(url, as_json=as_json)

@@ -1,0 +1,56 @@
+"""`fetch`, `extract` and `cache`, as real processes."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.fakes.site import SENTENCE, article
+from tests.support.gateway import environment, footnotes
+
+
+@pytest.fixture
+def run(tmp_path):
+    return lambda *arguments: footnotes(tmp_path, environment(tmp_path), *arguments)
+
+
+@pytest.fixture
+def long_page(site):
+    site.serve("/long", article("Tides", *(f"Note {n}: {SENTENCE}" for n in range(400))))
+    return site.url("/long")
+
+
+async def test_a_long_page_is_read_in_windows_from_the_cache_until_that_is_cleared(run, site, long_page):
+    first = await run("fetch", long_page, "--offset", 0)
+    second = json.loads((await run("fetch", long_page, "--offset", len(first.out) + 1, "--json")).out)
+    assert f"--offset {second['offset']}" in first.err
+    assert (second["cache"], second["quality"], second["next_offset"]) == ("hit", "full", None)
+    assert second["text"].endswith(f"Note 399: {SENTENCE}")
+
+    assert (await run("cache", "clear", "127.0.0.1")).out == "Removed 1 page from the cache.\n"
+
+
+async def test_a_page_is_saved_in_the_data_folder(run, tmp_path, long_page):
+    saved = Path((await run("fetch", long_page, "--save")).out.strip())
+    assert saved.parent == tmp_path / "data" / "saved"
+    assert saved.read_text().count(SENTENCE) == 400
+
+
+async def test_two_views_at_once_are_refused_before_anything_is_fetched(run, site, long_page):
+    ran = await run("fetch", long_page, "--outline", "--offset", 0)
+    assert (ran.status, "only one" in ran.err, site.paths) == (2, True, [])
+
+
+async def test_a_bad_file_costs_only_its_own_line_and_the_exit_status(run, tmp_path):
+    (tmp_path / "a.html").write_text(article("Tides"))
+    (tmp_path / "broken.pdf").write_bytes(b"%PDF-1.7 and then nothing")
+    (tmp_path / "b.txt").write_bytes("Café au lait.\r\n".encode("utf-16"))
+    files = ["./a.html", "missing.html", "broken.pdf", ".", "b.txt"]
+
+    ran = await run("extract", *files, "--json")
+
+    lines = [json.loads(line) for line in ran.out.splitlines()]
+    assert lines[0] == {"file": "./a.html", "title": "Tides", "text": f"Tides\n\n{SENTENCE}"}
+    assert [line["file"] for line in lines] == files
+    assert [line["text"] for line in lines[1:]] == [None, None, None, "Café au lait."]
+    assert (ran.status, len(ran.err.splitlines())) == (1, 3)
