@@ -10,9 +10,11 @@ import asyncio
 import html
 import json
 import random
+import re
+import string
 import tempfile
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,12 +26,13 @@ from research.job import Researcher
 from research.report import Report
 from research.spec import ResearchSpec, Scope
 from storage.database import Database
+from storage.runs.model import Failed
 from tests.support.runs import journal_of_new_run
 from tests.support.shared_data import SHARED
 
 DATA = SHARED / "data" / "research"
 SETS = ("xquad-en", "xquad-de", "xquad-ar", "xquad-zh", "hotpotqa")
-SAMPLE, SEED = 100, 1
+SAMPLE, SEED = 60, 1
 FIRST_SENTENCES = 5
 
 Ask = Callable[[str, Path], Awaitable[Report]]
@@ -59,8 +62,8 @@ async def measure(name: str, ask: Ask, scratch: Path, sample: int | None) -> str
     cases = [Case(**row) for row in _rows(f"{name}-questions.jsonl")]
     cases = random.Random(SEED).sample(cases, sample or len(cases))
 
-    whole = _folder(scratch / name, paragraphs)
-    reports = [await ask(case.question, whole) for case in cases]
+    folder = _folder(scratch / name, paragraphs)
+    reports = [await ask(case.question, folder) for case in cases]
     early = [case.is_answered_early(report) for case, report in zip(cases, reports, strict=True)]
 
     # Half of the questions at a time lose their paragraphs. Those on the same topics stay.
@@ -69,8 +72,8 @@ async def measure(name: str, ask: Ask, scratch: Path, sample: int | None) -> str
     for half in (0, 1):
         asked = [case for case in cases if case.doc_ids[0] in lost_ids[half::2]]
         gone = {each for case in asked for each in case.doc_ids}
-        rest = _folder(scratch / f"{name}-{half}", [each for each in paragraphs if each.id not in gone])
-        declined += [not (await ask(case.question, rest)).answered for case in asked]
+        with _hidden(folder, gone):
+            declined += [not (await ask(case.question, folder)).answered for case in asked]
 
     shares = (early, [not report.answered for report in reports], declined)
     return f"| {name} | {len(cases)} | {' | '.join(f'{sum(each) / len(each):.1%}' for each in shares)} |"
@@ -92,6 +95,8 @@ async def asking(scratch: Path) -> AsyncIterator[Ask]:
             ending = await researcher(
                 await journal_of_new_run(database, snapshot={"research": spec.model_dump()})
             )
+            if isinstance(ending, Failed) and ending.why.reason != "no_results":
+                raise SystemExit(str(ending.why.detail))
             return Report.model_validate_json(ending.result or b"")
 
         yield ask
@@ -114,10 +119,23 @@ def _rows(file: str) -> list[dict]:
 def _folder(folder: Path, paragraphs: Sequence[Paragraph]) -> Path:
     folder.mkdir()
     for each in paragraphs:
-        title, text = html.escape(html.unescape(each.title)), html.escape(each.text)
-        page = f'<!doctype html><meta charset="utf-8"><title>{title}</title><main><p>{text}</p></main>'
-        (folder / f"{each.id}.html").write_text(page, encoding="utf-8")
+        page = f"# {_literal(html.unescape(each.title))}\n\n{_literal(each.text)}\n"
+        (folder / f"{each.id}.md").write_text(page, encoding="utf-8")
     return folder
+
+
+@contextmanager
+def _hidden(folder: Path, ids: set[str]) -> Iterator[None]:
+    for each in ids:
+        (folder / f"{each}.md").rename(folder / f".{each}")
+    yield
+    for each in ids:
+        (folder / f".{each}").rename(folder / f"{each}.md")
+
+
+def _literal(text: str) -> str:
+    """As Markdown that reads back unchanged."""
+    return re.sub(f"[{re.escape(string.punctuation)}]", r"\\\g<0>", " ".join(text.split()))
 
 
 def _plain(text: str) -> str:
