@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import structlog
-from playwright.async_api import Browser, BrowserContext, Error
+from playwright.async_api import Browser, BrowserContext
 
 from acquisition.browser.boundaries import AT_ONCE, Boundaries
 from acquisition.browser.broker import Door
@@ -44,8 +44,10 @@ class Instance:
                 return await Visit(errand, broker).run(context)
         except TimeoutError:
             raise RequestFailed(say("browser.timeout", seconds=seconds), code="timeout") from None
-        except Error as error:
-            log.warning("browser failed", call=error.message.partition(":")[0])  # the rest may hold a URL
+        except RequestFailed:
+            raise
+        except Exception as error:  # noqa: BLE001 - when its driver has died, Playwright raises a bare one
+            log.warning("browser failed", call=str(error).partition(":")[0])  # the rest may hold a URL
             raise RequestFailed(say("browser.failed"), code="browser_failed") from None
         finally:
             self._free_doors.append(door)

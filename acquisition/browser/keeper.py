@@ -120,6 +120,13 @@ def _enter_namespace() -> None:
         fcntl.ioctl(handle, _SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", _UP))
 
 
+def _with_one_list_of_features(command: list[str]) -> list[str]:
+    """Chromium would read only the last list, and Playwright gives one too."""
+    flag = "--disable-features="
+    features = [each.removeprefix(flag) for each in command if each.startswith(flag)]
+    return [*(each for each in command if not each.startswith(flag)), flag + ",".join(features)]
+
+
 def _start(command: list[str], cgroup: Path | None) -> subprocess.Popen[bytes]:
     chromium = subprocess.Popen(command, pass_fds=_PLAYWRIGHT_PIPES, preexec_fn=lambda: _join(cgroup))
     for pipe in _PLAYWRIGHT_PIPES:
@@ -167,4 +174,4 @@ def _clean_up(plan: Plan, cgroup: Path | None) -> None:
 
 
 if __name__ == "__main__":
-    main(Plan(**json.loads(sys.argv[1])), sys.argv[2:])
+    main(Plan(**json.loads(sys.argv[1])), _with_one_list_of_features(sys.argv[2:]))

@@ -35,6 +35,9 @@ _FLAGS = (
     "--disable-quic",
     "--disable-gpu",
     "--no-pings",
+    # Each context has a window, whose unseen address bar would otherwise cost a process of its own.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI",
+    "--disable-features=SpareRendererForSitePerProcess",
 )
 # Playwright lifts these protections for the sake of tests.
 _UNWANTED = ("--disable-popup-blocking", "--disable-ipc-flooding-protection", "--enable-unsafe-swiftshader")

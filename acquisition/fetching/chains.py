@@ -6,7 +6,7 @@ from acquisition.cache import PageCache
 from acquisition.fetching.caching import UseCache
 from acquisition.fetching.hops import Hop, Send, chain
 from acquisition.fetching.origins import Origins
-from acquisition.fetching.refresh import notice_refresh
+from acquisition.fetching.refresh import NoticeRefresh
 from acquisition.fetching.robots.files import RobotsFiles
 from acquisition.fetching.robots.stage import ObeyRobots
 from acquisition.fetching.stages import (
@@ -44,9 +44,9 @@ class Chains:
         get_robots = chain(FollowRedirects(ROBOTS_REDIRECTS), record, *allowed, in_turn, to=download)
         self.robots = ObeyRobots(RobotsFiles(get_robots, settings.robots_seconds, database, clock), clock)
         self.cache = UseCache(PageCache(settings, database), clock)
-        checks = (record, *allowed, self.robots)
+        checks, refresh = (record, *allowed, self.robots), NoticeRefresh(self.cache)
 
-        self.page = chain(redirects, retry, *checks, notice_refresh, self.cache, in_turn, to=download)
+        self.page = chain(redirects, retry, *checks, refresh, self.cache, in_turn, to=download)
         self.file = chain(redirects, retry, *checks, in_turn, to=download)
         self.navigation = chain(retry, *checks, in_turn, to=download)
         self.record = record

@@ -1,9 +1,10 @@
 """Pages that redirect with `<meta http-equiv="refresh">`."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from html import unescape
 
+from acquisition.fetching.caching import UseCache
 from acquisition.fetching.hops import Hop, Reply, Send
 from acquisition.urls import BadUrl, parse
 
@@ -17,12 +18,18 @@ _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(
 _REFRESH = re.compile(r"""\s*(\d{1,9})[.\d]*+[\s;,]++(?:url\s*=\s*)?["']?([^"']+)""", re.I)
 
 
-async def notice_refresh(send: Send, hop: Hop) -> Reply:
-    reply = await send(hop)
-    if reply.backend != "http" or "html" not in reply.media_type or not (target := _target(reply)):
-        return reply
-    hop.trail.refreshed = True
-    return replace(reply, refresh=target)
+@dataclass(frozen=True)
+class NoticeRefresh:
+    cache: UseCache
+
+    async def __call__(self, send: Send, hop: Hop) -> Reply:
+        reply = await send(hop)
+        if reply.backend != "http" or "html" not in reply.media_type or not (target := _target(reply)):
+            return reply
+        hop.trail.refreshed = True
+        if reply.validators and not reply.body.clipped:  # so that a later check need not download it
+            await self.cache.keep(reply, private=hop.trail.private)
+        return replace(reply, refresh=target)
 
 
 def _target(reply: Reply) -> str | None:

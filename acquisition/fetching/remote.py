@@ -40,6 +40,8 @@ class AskReader:
     meter: Meter | None
 
     async def __call__(self, hop: Hop) -> Reply:
+        if hop.trail.private:  # the name's address can have changed since the ladder looked
+            raise RequestFailed(say("fetch.private_address", host=hop.host), code="private_address")
         try:
             page = await self.reader.read(str(hop.url), self.meter)
         except OverBudget as spent:

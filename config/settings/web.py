@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field
 from config.errors import Invalid
 from config.phrases import say
 from config.redaction import redact
+from config.settings.providers import ReaderName
 from config.settings.section import Many, Section, WebAddress, written
 
 _NAME = re.compile(r"(?=.{1,253}\Z)[\w-]{1,63}(\.[\w-]{1,63})*", re.ASCII)
@@ -144,14 +145,14 @@ class AcquisitionSettings(Section):
     """The size of the cache, compressed. The pages checked longest ago leave first. 0 switches it off."""
     mode: Literal["local_only", "local_first_with_remote_fallback"] = "local_only"
     """Whether the hosted `readers` may be given a public page that could not be read here."""
-    readers: Many[str] = ()
-    """Hosted readers, in the order in which they are tried: `firecrawl`, `jina`, or an MCP server's name."""
+    readers: Many[ReaderName] = ()
+    """Hosted readers, in the order in which they are tried: `firecrawl`, `jina` or `mcp:NAME`."""
     browser: bool = True
     """Read pages that need scripts in Chromium, when it is installed."""
     browser_path: str | None = None
     """Chromium's program. When unset, it is looked for on `PATH`."""
     browser_isolation: Literal["best_effort", "strict", "proxy_only"] = "best_effort"
-    """`strict` starts no browser without a network namespace, a cgroup and its sandbox. `proxy_only` tries for neither of the first two."""  # noqa: E501
+    """`strict` requires a network namespace, a cgroup and the sandbox. `proxy_only` wants only the last."""
     browser_megabytes: int = Field(2048, ge=256, le=65_536)
     """The memory of all the browser's processes together, in MiB."""
     proxy: Annotated[str, AfterValidator(_proxy)] | None = None

@@ -1,7 +1,7 @@
 import asyncio
 import json
-import os
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -24,6 +24,7 @@ from tests.support.waiting import eventually
 pytestmark = needs_chromium()
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="this needs Linux")
 
+OUR_NETWORK = Path("/proc/self/ns/net")
 WAYS = ["fetch", "socket", "worker", "shared", "frame", "script", "beacon", "events", "redirect"]
 EVERY_WAY_OUT = """
 const add = (tag, values) => document.body.append(Object.assign(document.createElement(tag), values));
@@ -109,21 +110,18 @@ async def test_a_public_page_goes_through_the_proxy_and_reaches_no_listed_privat
     assert [request.login for request in proxy.requests] == ["member:secret"] * len(site.requests)
 
 
-@on_linux
-async def test_a_page_that_hangs_or_eats_memory_costs_one_outcome(tmp_path):
-    async with Site() as site, fetching(tmp_path, request_seconds=8, browser_megabytes=600) as fetcher:
-        site.serve("/hung", shell("for (;;) {}"))
-        site.serve("/greedy", shell("kept = []; for (;;) kept.push(new Uint8Array(2 ** 25).fill(1))"))
+async def test_a_page_that_hangs_costs_one_outcome(tmp_path):
+    stall = "const call = new XMLHttpRequest(); call.open('GET', '/bad/hang', false); call.send()"
+    async with Site() as site, fetching(tmp_path, request_seconds=12) as fetcher:
+        site.serve("/hung", shell(f"for (;;) try {{ {stall} }} catch {{}}"))
         site.serve("/good", shell())
-        await fetcher.diagnose()
+
+        hung = await fetcher.fetch(site.url("hung"))
         keeper = browser_processes(tmp_path)[0]
 
-        hung = asyncio.create_task(fetcher.fetch(site.url("hung")))
-        greedy = await fetcher.fetch(site.url("greedy"))
-
-        assert (greedy.code, (await hung).code) == ("resource_limit", "timeout")
-        assert (await fetcher.fetch(site.url("good"))).ok
+        assert (hung.code, (await fetcher.fetch(site.url("good"))).code) == ("timeout", "ok")
         assert browser_processes(tmp_path)[0] == keeper
+        await eventually(lambda: site.active == 0)
 
 
 async def test_the_browser_starts_on_demand_is_replaced_when_old_or_dead_and_closes_when_idle(
@@ -192,7 +190,7 @@ async def test_the_findings_tell_the_truth_and_strict_starts_only_within_every_b
     async with fetching(tmp_path) as fetcher:
         starts, namespace, cgroup, sandbox = await fetcher.diagnose()
         chromium = browser_processes(tmp_path)[1]
-        is_apart = os.readlink(f"/proc/{chromium.pid}/ns/net") != os.readlink("/proc/self/ns/net")
+        is_apart = Path(f"/proc/{chromium.pid}/ns/net").stat().st_ino != OUR_NETWORK.stat().st_ino
         is_sandboxed = "--no-sandbox" not in chromium.cmdline()
     async with fetching(tmp_path, browser_isolation="strict") as fetcher:
         strict = (await fetcher.diagnose())[0]

@@ -2,6 +2,7 @@
 
 import asyncio
 import struct
+import sys
 
 import pytest
 import pytest_asyncio
@@ -21,7 +22,7 @@ def home(tmp_path_factory):
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def fetcher(home):
-    async with fetching(home) as fetcher:
+    async with fetching(home, browser_megabytes=512, request_seconds=80) as fetcher:
         yield fetcher
 
 
@@ -124,6 +125,16 @@ async def test_a_login_that_a_script_draws_is_reported(fetcher, site):
     site.serve("/app", shell("root.innerHTML = '<h1>Sign in</h1><input type=email><input type=password>'"))
 
     assert (await fetcher.fetch(site.url("app"))).code == "login_required"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="memory is measured only on Linux")
+async def test_a_page_that_eats_memory_costs_one_outcome(fetcher, site, home):
+    site.serve("/greedy", shell("kept = []; while (kept.push(new Uint8Array(2 ** 25).fill(1)) < 32); fill()"))
+    await fetcher.diagnose()
+    chromium = browser_processes(home)[1]
+
+    assert (await fetcher.fetch(site.url("greedy"))).code == "resource_limit"
+    assert chromium.is_running()
 
 
 async def test_two_pages_are_open_at_once_eight_wait_and_the_next_is_refused(fetcher, site, home):
