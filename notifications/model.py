@@ -1,14 +1,20 @@
 """What is handed in to be sent or raised, and the states that a delivery can reach."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Literal
 
 from adapters.message import File, Message, Paragraph
 from config.addresses import Address
 from config.ids import DeliveryId, RunId
 from config.phrases import Phrase
 from config.settings.alerts import REPLY
+
+KEPT_FOR = timedelta(days=30)
+"""Alerts that are over, and the words and files of deliveries. Receipts stay."""
+
+Offer = Literal["get_report", "resend", "mark_delivered"]
 
 
 class State(StrEnum):
@@ -54,3 +60,6 @@ class Notice:
     """The bare fact, which holds nothing that anybody asked or was told."""
     details: tuple[Phrase, ...] = ()
     """A paragraph each."""
+    offers: tuple[Offer, ...] = ()
+    subject: str | None = None
+    """The run or the delivery that its buttons act on."""

@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from config.addresses import Address
-from config.errors import Invalid
+from config.errors import Invalid, NotFound
 from config.ids import DeliveryId, RunId
 from config.phrases import Phrase, say
 from config.spelling import suggestion
@@ -17,7 +17,9 @@ from notifications.tables import deliveries
 from storage.destinations import destinations
 from storage.transactions import Reader
 
-_SHOWN = "id route event run_id addressed_to carried_by state detail created_at settled_at"
+_SHOWN = (
+    "id route event run_id addressed_to carried_by state detail created_at settled_at settled_by alert_id"
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,13 @@ class Receipt:
     """Empty until the first attempt. Alerts that went out as one message have the same parts."""
     created_at: datetime
     settled_at: datetime | None
+    settled_by: str | None
+    """The person who resent it or marked it delivered."""
+    alert: str | None
+
+    @property
+    def needs_a_person(self) -> bool:
+        return self.state in (State.UNCERTAIN, State.REFUSED) and self.settled_by is None
 
     @property
     def message_ids(self) -> tuple[str, ...]:
@@ -56,17 +65,20 @@ class Receipt:
 
 def page(
     reader: Reader,
-    *,
+    *conditions: ColumnElement[bool],
     run: str | None = None,
+    route: str | None = None,
     state: str | None = None,
     before: str | None = None,
     limit: int = 50,
 ) -> tuple[list[Receipt], str | None]:
     """Newest first, and what to pass as `before` for the next page, if there is one."""
     shown = (deliveries.c[name] for name in _SHOWN.split())
-    query = select(deliveries.c.serial, *shown, destinations.c.address).join(destinations)
+    query = select(deliveries.c.serial, *shown, destinations.c.address).join(destinations).where(*conditions)
     if run is not None:
         query = query.where(deliveries.c.run_id == run)
+    if route is not None:
+        query = query.where(deliveries.c.route == route)
     if state is not None:
         query = query.where(deliveries.c.state == _state(state))
     if before is not None:
@@ -87,10 +99,18 @@ def page(
             parts=tuple(parts[row.carried_by or row.id]),
             created_at=row.created_at,
             settled_at=row.settled_at,
+            settled_by=row.settled_by,
+            alert=row.alert_id,
         )
         for row in rows
     ]
     return receipts, str(rows[-1].serial) if rows and has_more else None
+
+
+def get(reader: Reader, delivery_id: str) -> Receipt:
+    if delivery_id.isprintable() and (found := page(reader, deliveries.c.id == delivery_id)[0]):
+        return found[0]
+    raise NotFound(say("receipt.no_such_delivery", typed=delivery_id[:40]))
 
 
 def _parts_by_delivery(reader: Reader, ids: list[DeliveryId]) -> defaultdict[DeliveryId, list[PartReceipt]]:

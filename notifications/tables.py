@@ -1,8 +1,9 @@
-from sqlalchemy import Boolean, Column, ForeignKey, Integer, LargeBinary, Table, Text
+from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, LargeBinary, Table, Text
 
 from adapters.message import Message, Paragraph
 from adapters.outbound import Part
 from config.phrases import Phrase
+from config.settings.alerts import Matcher
 from notifications.model import Fallback, Notice
 from storage.destinations import destinations
 from storage.runs.tables import run_id_column
@@ -20,12 +21,13 @@ def _owning_delivery() -> Column[str]:
 alerts = Table(
     "alerts",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("serial", Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
     Column("event", Text, nullable=False),
     run_id_column(nullable=True),
     Column("notice", Stored(Notice), nullable=False),
     Column("episode", Text, unique=True),  # set for as long as the trouble lasts
-    Column("raised_at", Moment, nullable=False),
+    Column("raised_at", Moment, nullable=False, index=True),
 )
 deliveries = Table(
     "deliveries",
@@ -45,11 +47,12 @@ deliveries = Table(
     Column("preface", Stored(tuple[Paragraph, ...])),
     Column("message", Stored(Message), nullable=False),
     Column("fallback", Stored(Fallback)),
-    Column("state", Text, nullable=False, index=True),
+    Column("state", Text, nullable=False),
     Column("detail", Stored(Phrase)),
     Column("revision", Integer, nullable=False),
     Column("stale", Boolean, nullable=False, index=True),
     Column("setbacks", Integer, nullable=False),
+    Column("set_back_at", Moment, index=True),
     Column("looks", Integer, nullable=False),
     Column("look_at", Moment, index=True),
     Column("held_until", Moment, index=True),
@@ -57,6 +60,9 @@ deliveries = Table(
     Column("give_up_at", Moment, nullable=False),
     Column("created_at", Moment, nullable=False),
     Column("settled_at", Moment),
+    Column("settled_by", Text),
+    Column("prune_at", Moment, index=True),
+    Index(None, "state", "destination_id", "serial"),
 )
 parts = Table(
     "delivery_parts",
@@ -84,4 +90,27 @@ files = Table(
     Column("name", Text, nullable=False),
     Column("media_type", Text, nullable=False),
     Column("content", LargeBinary, nullable=False),
+)
+routes = Table(
+    "routes",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("options", Text, nullable=False),
+)
+subscriptions = Table(
+    "subscriptions",
+    metadata,
+    Column("account", Text, primary_key=True),
+    Column("matcher", Stored(Matcher), nullable=False),
+)
+silences = Table(
+    "silences",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("matcher", Stored(Matcher), nullable=False),
+    Column("routes", Stored(tuple[str, ...]), nullable=False),
+    Column("author", Text, nullable=False),
+    Column("reason", Text),
+    Column("created_at", Moment, nullable=False),
+    Column("ends_at", Moment, nullable=False),
 )

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import time
 from fnmatch import fnmatchcase
+from hashlib import sha256
 from typing import Annotated, Literal, get_args
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, PlainSerializer, field_validator
 
@@ -45,8 +47,48 @@ EVENTS: dict[str, Severity] = {
 KINDS = ("research", "swarm", "crawl")
 ORIGINS = (*PLATFORMS, TERMINAL, "cli", "api")
 
-# What a receipt names as its route when the message took none of the file's.
-REPLY, ADMINS, ASKER = "reply", "admins", "asker"
+# What a receipt names as its route when the message took none that an admin made.
+REPLY, ADMINS, ASKER, NOTIFY = BUILT_IN = ("reply", "admins", "asker", "notify")
+WEBHOOK, APPRISE = HOOKS = ("webhook", "apprise")
+LONGEST_URL = 2000
+
+
+def _host_of(url: str) -> str:
+    """Errors do not repeat the URL, which is often a secret."""
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and _is_one_word(url):
+            return parts.hostname
+    except ValueError:
+        pass
+    raise Invalid(say("routes.bad_url"))
+
+
+def _service_of(url: str) -> str:
+    if _is_one_word(url) and (found := re.fullmatch("([a-z0-9]{1,32})://.*", url, re.IGNORECASE)):
+        return found[1].lower()
+    raise Invalid(say("routes.bad_apprise_url"))
+
+
+def _is_one_word(url: str) -> bool:
+    return url.isprintable() and " " not in url and len(url) <= LONGEST_URL
+
+
+def _secret_url(url: str) -> str:
+    _host_of(url)
+    return url
+
+
+@dataclass(frozen=True)
+class Hook(Address):
+    """A target that is a URL. Rows, logs and people see only a name: `webhook:example.org~1a2b3c4d5e`."""
+
+    url: str = field(default="", repr=False)
+
+    @classmethod
+    def of(cls, kind: str, url: str) -> "Hook":
+        label = _host_of(url) if kind == WEBHOOK else _service_of(url)
+        return cls(kind, f"{label}~{sha256(url.encode()).hexdigest()[:10]}", url=url)
 
 
 class MonitorSettings(Section):
@@ -55,7 +97,15 @@ class MonitorSettings(Section):
     stall_seconds: int = Field(180, ge=30, le=3600)
     """Time without progress after which a run has stalled."""
     low_credit: float = Field(100, ge=0)
-    """Reserved for paid providers' balances. It has no effect yet."""
+    """A balance in credits at or under which a provider is low."""
+    low_credit_usd: float = Field(5, ge=0)
+    """The same for a balance in dollars."""
+    low_credit_for: dict[Annotated[str, AfterValidator(str.lower)], Annotated[float, Field(ge=0)]] = {}  # noqa: RUF012
+    """A provider's own threshold, in the unit of its balance, as in `{ tavily = 500 }`."""
+    ping_url: Annotated[str, AfterValidator(_secret_url), PlainSerializer(_host_of)] | None = Field(
+        None, repr=False
+    )
+    """A dead-man's switch, which is requested after every check that went well."""
 
 
 @dataclass(frozen=True)
@@ -82,8 +132,11 @@ class QuietHours:
 
 
 def _target(text: str) -> Address:
-    if text.strip().lower().startswith("webhook:"):
-        raise Invalid(say("routes.no_webhooks"))  # the URL is not repeated: it is often a secret
+    kind, _, url = (each.strip() for each in text.partition(":"))
+    if kind.lower() in HOOKS:
+        return Hook.of(kind.lower(), url)
+    if "://" in text:
+        raise Invalid(say("routes.url_without_kind"))
     return Address.parse(text)
 
 
@@ -105,11 +158,9 @@ def _one_of(names: Collection[str], complaint: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-class Route(Section):
-    name: str = Field(min_length=1, max_length=64)
-    """A name of your choice, shown on receipts."""
-    to: Annotated[Address, written(_target), PlainSerializer(str)]
-    """Where its alerts go."""
+class Matcher(Section):
+    """Which alerts a route or a silence is about."""
+
     events: Many[Annotated[str, AfterValidator(_event_pattern)]] = ("*",)
     """The events that it takes, such as `run.failed` or `run.*`."""
     severity: Severity = "info"
@@ -122,6 +173,13 @@ class Route(Section):
     """When set, only alerts about runs asked there: a platform, `terminal`, `cli` or `api`."""
     askers: Many[WrittenAccount] = ()
     """When set, only alerts about these people's runs."""
+
+
+class Route(Matcher):
+    name: str = Field(min_length=1, max_length=64)
+    """A name of your choice, shown on receipts."""
+    to: Annotated[Address, written(_target), PlainSerializer(str)]
+    """Where its alerts go: a chat, `terminal`, `webhook:URL` or `apprise:URL`."""
     group_seconds: int = Field(0, ge=0, le=86_400)
     """How long an alert waits for others, to go out with them as one message."""
     quiet_hours: Annotated[QuietHours, written(QuietHours.parse), PlainSerializer(str)] | None = None
@@ -133,12 +191,12 @@ class Route(Section):
     include_private: bool = False
     """With `true`, a run that was asked in private is told in full and not as the bare fact."""
     fallback: str | None = None
-    """The name of the route that gets an alert when this one's destination refuses it."""
+    """The name of the route that gets an alert when this one's destination refuses it or stays unreachable."""
 
     @field_validator("name")
     @classmethod
     def _is_not_reserved(cls, name: str) -> str:
-        if name.lower() in (REPLY, ADMINS, ASKER):
+        if name.lower() in BUILT_IN:
             raise Invalid(say("routes.reserved_name", name=name))
         return name
 
@@ -150,11 +208,12 @@ def _consistent(routes: tuple[Route, ...]) -> tuple[Route, ...]:
             raise Invalid(say("routes.duplicate_name", name=route.name))
         fallbacks[route.name] = route.fallback
     for name in fallbacks:
-        _follow_fallbacks(name, fallbacks)
+        follow_fallbacks(name, fallbacks)
     return routes
 
 
-def _follow_fallbacks(first: str, fallbacks: dict[str, str | None]) -> None:
+def follow_fallbacks(first: str, fallbacks: dict[str, str | None]) -> None:
+    """Refuses a chain that names no route, or that has no end."""
     chain = [first]
     while (following := fallbacks[chain[-1]]) is not None:
         if following not in fallbacks:

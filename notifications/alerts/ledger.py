@@ -1,10 +1,13 @@
 """The alerts that were raised, and the episodes of trouble that are still open."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, Row, select
 
-from config.ids import DeliveryId, new_id
+from config.ids import DeliveryId, RunId, new_id
 from notifications.model import Notice
 from notifications.outbox.records import with_those_carried
 from notifications.tables import alerts, deliveries
@@ -12,41 +15,66 @@ from storage.runs import queries
 from storage.runs.model import Run
 from storage.transactions import Reader, Transaction
 
+# Any text sorts after the empty one. SQLite would answer IS NOT NULL by reading every alert.
+IS_OPEN = alerts.c.episode > ""
+
 
 @dataclass(frozen=True)
 class Alert:
     id: str
     notice: Notice
     run: Run | None
+    raised_at: datetime
+    is_active: bool = False
+    """Its trouble has not ended."""
 
 
 def enter(tx: Transaction, notice: Notice, run: Run | None, episode: str | None) -> Alert | None:
     """None when the episode is open already."""
-    alert = Alert(new_id("a"), notice, run)
+    alert = Alert(new_id("a"), notice, run, tx.now, episode is not None)
     row = {"event": notice.event, "run_id": run.id if run else None, "notice": notice, "episode": episode}
     return alert if tx.insert_if_new(alerts, id=alert.id, raised_at=tx.now, **row) else None
 
 
-def close(tx: Transaction, episode: str) -> str | None:
-    """Returns the event that opened the episode, if it was open."""
-    closing = alerts.update().where(alerts.c.episode == episode).values(episode=None)
-    event: str | None = tx.value(closing.returning(alerts.c.event))
-    return event
+def close(tx: Transaction, *episodes: str) -> Sequence[str]:
+    """Returns the events that opened those of them that were open."""
+    closing = alerts.update().where(alerts.c.episode.in_(episodes)).values(episode=None)
+    return tx.values(closing.returning(alerts.c.event))
 
 
-def open_among(reader: Reader, episodes: list[str]) -> set[str]:
-    return set(reader.values(select(alerts.c.episode).where(alerts.c.episode.in_(episodes))))
+def open_episodes(reader: Reader, *kinds: str, run_id: RunId | None = None) -> set[str]:
+    """An episode is named `kind:subject`."""
+    query = select(alerts.c.episode).where(IS_OPEN if run_id is None else alerts.c.run_id == run_id)
+    return {each for each in reader.values(query) if each and each.partition(":")[0] in kinds}
+
+
+def page(
+    reader: Reader, *conditions: ColumnElement[bool], before: int | None = None, limit: int = 50
+) -> tuple[list[Alert], str | None]:
+    """Newest first, and what to pass as `before` for the next page, if there is one."""
+    query = select(alerts).where(*conditions, *([] if before is None else [alerts.c.serial < before]))
+    rows = reader.all(query.order_by(alerts.c.serial.desc()).limit(limit + 1))
+    following = str(rows[limit - 1].serial) if len(rows) > limit else None
+    return [_alert(reader, row) for row in rows[:limit]], following
+
+
+def behind(reader: Reader, *conditions: ColumnElement[bool]) -> list[Alert]:
+    """The alerts of such deliveries, oldest first."""
+    query = select(alerts).join(deliveries, deliveries.c.alert_id == alerts.c.id).where(*conditions)
+    return [_alert(reader, row) for row in reader.all(query.order_by(deliveries.c.serial))]
 
 
 def carried_by(reader: Reader, delivery_id: DeliveryId) -> list[Alert]:
-    """The alerts that a delivery's message stands for, oldest first."""
-    query = select(alerts).join(deliveries, deliveries.c.alert_id == alerts.c.id)
-    rows = reader.all(query.where(with_those_carried(delivery_id)).order_by(deliveries.c.serial))
-    return [
-        Alert(row.id, row.notice, queries.find(reader, row.run_id) if row.run_id else None) for row in rows
-    ]
+    """The alerts that a delivery's message stands for."""
+    return behind(reader, with_those_carried(delivery_id))
 
 
-def has_taken(reader: Reader, alert: Alert, route: str) -> bool:
-    taken = select(deliveries.c.id).where(deliveries.c.alert_id == alert.id, deliveries.c.route == route)
-    return reader.first(taken) is not None
+def not_yet_on(route: str) -> ColumnElement[bool]:
+    """For `behind`: the alert has no delivery on that route."""
+    other = deliveries.alias()
+    return ~select(other.c.id).where(other.c.alert_id == alerts.c.id, other.c.route == route).exists()
+
+
+def _alert(reader: Reader, row: Row[Any]) -> Alert:
+    run = queries.find(reader, row.run_id) if row.run_id else None
+    return Alert(row.id, row.notice, run, row.raised_at, row.episode is not None)

@@ -5,12 +5,12 @@ from datetime import datetime
 
 from adapters.message import Bullets, Message, Paragraph, Spans, Text, paragraph_of, spans_of
 from config.phrases import Phrase, say, verbatim
-from config.settings.alerts import EVENTS
-from notifications.model import Notice, State
+from config.settings.alerts import EVENTS, Route
+from notifications.model import Notice, Offer, State
 from notifications.outbox.records import Delivery
-from storage.runs.model import Run, Status
+from storage.runs.model import GateKind, Run, Status
 
-UNSETTLED = "delivery.unsettled"
+UNSETTLED, FAILING, TEST = "delivery.unsettled", "route.failing", "route.test"
 LONGEST_QUESTION = 200
 LONGEST_ANSWER = 600
 _MARKS = {"info": "🔹", "warning": "⚠️", "error": "❌"}
@@ -27,7 +27,19 @@ def outcome(run: Run, now: datetime) -> Notice:
         details.append(run.detail)
     if run.summary:
         details.append(verbatim(_shortened(run.summary, LONGEST_ANSWER)))
-    return Notice(f"run.{run.status}", say(f"alert.run_{run.status}", run=run.id), tuple(details))
+    headline = say(f"alert.run_{run.status}", run=run.id)
+    return Notice(f"run.{run.status}", headline, tuple(details), ("get_report",), run.id)
+
+
+def waiting(run: Run, gate: GateKind) -> Notice:
+    details = (_question(run), say("alert.gate_advice", asker=_asker(run), run=run.id))
+    return Notice("run.waiting", say(f"alert.waits_for_{gate}", run=run.id), details)
+
+
+def failing(route: Route, why: Phrase | None) -> Notice:
+    advice = say("alert.falls_back", route=route.fallback) if route.fallback else say("alert.no_fallback")
+    headline = say("alert.route_failing", route=route.name, to=str(route.to))
+    return Notice(FAILING, headline, (why, advice) if why else (advice,))
 
 
 def stalled(run: Run, seconds: float) -> Notice:
@@ -45,11 +57,14 @@ def unsettled(delivery: Delivery) -> Notice:
     details = [say("alert.delivery_was", event=delivery.event, route=delivery.route, to=str(delivery.to))]
     if delivery.detail:
         details.append(delivery.detail)
+    offers: tuple[Offer, ...] = ("resend",)
     if delivery.state is State.UNCERTAIN:
+        offers += ("mark_delivered",)
         details.append(say("alert.uncertain_advice"))
     if delivery.run_id:
         details.append(say("alert.show_run", run=delivery.run_id))
-    return Notice(UNSETTLED, say(f"alert.delivery_{delivery.state}", delivery=delivery.id), tuple(details))
+    headline = say(f"alert.delivery_{delivery.state}", delivery=delivery.id)
+    return Notice(UNSETTLED, headline, tuple(details), offers, delivery.id)
 
 
 def duration(seconds: float) -> Phrase:

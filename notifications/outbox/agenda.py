@@ -11,7 +11,6 @@ from config.addresses import Address
 from config.ids import DeliveryId, DestinationId
 from notifications.model import State
 from notifications.outbox.records import address_now
-from notifications.outbox.threads import chat_of
 from notifications.tables import deliveries
 from storage.destinations import destinations
 from storage.schema import Moment
@@ -35,7 +34,7 @@ class Job:
     @property
     def chat_names(self) -> set[DestinationId | Address]:
         """A chat that has moved can have two ids under one address, or one id under two."""
-        return {self.destination_id, chat_of(self.to)}
+        return {self.destination_id, self.to.whole_chat}
 
 
 def _waiting() -> Select[Any]:

@@ -8,12 +8,13 @@ import structlog
 
 from adapters.message import File
 from adapters.outbound import Delivered, Refused, RetryLater, SendResult, Uncertain
-from adapters.port import Adapter, CanEdit, CanFindSent, CanUpload
+from adapters.port import CanEdit, CanFindSent, CanUpload
 from config.clock import Clock
 from config.ids import DeliveryId
 from config.phrases import say
 from notifications.outbox import edits, lookups
 from notifications.outbox.agenda import Errand, Job
+from notifications.outbox.carrier import Carrier
 from notifications.outbox.outcomes import Overseer
 from notifications.outbox.pacing import Pacer
 from notifications.outbox.records import PartRecord
@@ -32,7 +33,7 @@ BEGUN_AT_ONCE = 4  # a command's write, which has a deadline, queues behind ours
 class Line:
     """A platform that is switched on."""
 
-    adapter: Adapter
+    adapter: Carrier
     pacer: Pacer
 
 
@@ -85,7 +86,7 @@ class Courier:
                 await self.clock.sleep(1)
 
 
-async def _create(adapter: Adapter, attempt: Attempt) -> SendResult:
+async def _create(adapter: Carrier, attempt: Attempt) -> SendResult:
     part, content = attempt.part, attempt.content
     if not isinstance(content, File):
         return await adapter.send(content, part.target, part.key)

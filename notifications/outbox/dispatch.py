@@ -5,10 +5,12 @@ from collections.abc import Mapping
 
 import structlog
 
-from adapters.port import Adapter
 from config.clock import Clock
-from notifications.outbox import agenda
+from config.ids import DeliveryId
+from notifications.model import State
+from notifications.outbox import agenda, records
 from notifications.outbox.agenda import Errand, Job
+from notifications.outbox.carrier import Carrier
 from notifications.outbox.courier import Courier, Line
 from notifications.outbox.outcomes import Overseer
 from notifications.outbox.pacing import Pacer
@@ -26,7 +28,7 @@ class Outbox:
     """Only one may run on a database: it takes any attempt that is not its own for a dead process's."""
 
     def __init__(
-        self, database: Database, adapters: Mapping[str, Adapter], clock: Clock, alerts: Overseer
+        self, database: Database, adapters: Mapping[str, Carrier], clock: Clock, alerts: Overseer
     ) -> None:
         self._database = database
         self._clock = clock
@@ -47,6 +49,16 @@ class Outbox:
                         await self._clock.sleep(PAUSE_AFTER_FAILURE)
         finally:
             await self._wind_down()
+
+    async def try_once(self, delivery_id: DeliveryId) -> None:
+        """In place of `run`, for a command that sends one thing while no gateway is running."""
+        while True:
+            delivery = await self._database.read(records.find, delivery_id)
+            if delivery is None or delivery.state is not State.REQUESTED or delivery.setbacks:
+                return
+            job = Job(Errand.SEND, delivery.id, delivery.destination_id, delivery.to, delivery.due_at)
+            await self._clock.sleep(max(0, self._wait_before(job)))
+            await self._courier.do(job, self._lines.get(job.to.platform))
 
     async def settled(self, platform: str) -> None:
         """Return once nothing for the platform waits to be sent or edited, but what a route holds back."""

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from adapters.message import Message, Paragraph, Text
 from adapters.outbound import Delivered, Moved, Part, Refused, RetryLater, SendResult
-from adapters.port import Adapter, CanEdit
+from adapters.port import CanEdit
 from config.ids import DeliveryId
 from config.phrases import say
 from notifications.model import State
-from notifications.outbox import layout, outcomes, records
+from notifications.outbox import layout, outcomes, records, threads
+from notifications.outbox.carrier import Carrier
 from notifications.outbox.records import Delivery, PartRecord
 from storage import destinations
 from storage.transactions import Reader, Transaction
@@ -30,9 +31,11 @@ class Revision:
     edits: tuple[Edit, ...] = ()
     has_grown: bool = False
     """It needs more parts than were sent."""
+    left_behind: tuple[PartRecord, ...] = ()
+    """Sent before the chat moved. In the new chat, their ids are those of other messages."""
 
 
-def plan(reader: Reader, delivery_id: DeliveryId, adapter: Adapter | None) -> Revision | None:
+def plan(reader: Reader, delivery_id: DeliveryId, adapter: Carrier | None) -> Revision | None:
     delivery = records.find(reader, delivery_id)
     if delivery is None:
         return None
@@ -41,12 +44,18 @@ def plan(reader: Reader, delivery_id: DeliveryId, adapter: Adapter | None) -> Re
     if not (adapter and bodies):
         return Revision(delivery)
     shown = {part.slot: part for part in records.parts_of(reader, delivery_id) if part.slot is not None}
+    if moved := [part for part in shown.values() if _is_left_behind(part, delivery)]:
+        return Revision(delivery, has_grown=True, left_behind=tuple(moved))
     edits = []
     for slot, part in shown.items():
         body = bodies[slot] if slot < len(bodies) else adapter.render(_LEFT_OVER)[0]
         if part.sent and part.body != body:
             edits.append(Edit(part, part.sent, body))
     return Revision(delivery, tuple(edits), has_grown=any(slot not in shown for slot in range(len(bodies))))
+
+
+def _is_left_behind(part: PartRecord, delivery: Delivery) -> bool:
+    return part.sent is not None and threads.has_moved(part.target.address, delivery.to)
 
 
 def record(tx: Transaction, revision: Revision, answer: SendResult) -> None:
@@ -75,6 +84,8 @@ def finish(tx: Transaction, revision: Revision) -> None:
     delivery = records.find(tx, revision.delivery.id)
     if delivery is None:
         return
+    for part in revision.left_behind:
+        records.change_part(tx, part, slot=None)
     is_stale = revision.has_grown or delivery.revision != revision.delivery.revision
     records.change(tx, delivery, stale=is_stale, setbacks=0, due_at=tx.now)
     if revision.has_grown:

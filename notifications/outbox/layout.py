@@ -6,9 +6,10 @@ import structlog
 from sqlalchemy import select
 
 from adapters.outbound import Part
-from adapters.port import Adapter, CanUpload
+from adapters.port import CanUpload
 from notifications.model import State
 from notifications.outbox import records
+from notifications.outbox.carrier import Carrier
 from notifications.outbox.records import Delivery, PartRecord
 from notifications.tables import files, parts
 from storage.transactions import Transaction
@@ -16,7 +17,7 @@ from storage.transactions import Transaction
 log = structlog.get_logger()
 
 
-def render(adapter: Adapter, delivery: Delivery) -> list[Part]:
+def render(adapter: Carrier, delivery: Delivery) -> list[Part]:
     """Nothing, if it cannot be rendered: one bad message must not block its destination."""
     message = delivery.message
     try:
@@ -26,7 +27,7 @@ def render(adapter: Adapter, delivery: Delivery) -> list[Part]:
         return []
 
 
-def lay_out(tx: Transaction, delivery: Delivery, adapter: Adapter, stored: list[PartRecord]) -> None:
+def lay_out(tx: Transaction, delivery: Delivery, adapter: Carrier, stored: list[PartRecord]) -> None:
     """Bring the unsent parts in line with the message. Those that have left stay as they are."""
     unsent = [part.number for part in stored if part.state is State.REQUESTED and part.slot is not None]
     wanted = dict(enumerate(render(adapter, delivery)))

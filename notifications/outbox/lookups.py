@@ -25,7 +25,7 @@ def record(
     overseer: Overseer,
 ) -> None:
     delivery = records.find(tx, delivery_id)
-    if delivery is None:
+    if delivery is None or delivery.settled_by:
         return
     for part, sent in found:
         records.change_part(tx, part, state=State.DELIVERED, detail=None, **vars(sent))

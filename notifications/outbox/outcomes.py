@@ -1,13 +1,14 @@
 """What follows for a whole delivery from what its parts came to."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Protocol
 
-from adapters.message import Message, paragraph_of
+from adapters.message import Message, Paragraph, paragraph_of
 from adapters.outbound import Refused, RetryLater
 from config.addresses import Address
+from config.ids import DeliveryId
 from config.phrases import Phrase
 from notifications.model import Letter, State
 from notifications.outbox import posting, records
@@ -24,7 +25,7 @@ class Overseer(Protocol):
 
     def language_of(self, reader: Reader, address: Address) -> str: ...
 
-    def digest(self, reader: Reader, delivery: Delivery) -> Message:
+    def digest(self, tx: Transaction, delivery: Delivery) -> Message:
         """One message for the delivery's alert and for those of the deliveries that it carries."""
 
     def delivery_settled(self, tx: Transaction, delivery: Delivery) -> None:
@@ -46,8 +47,9 @@ def decisive(parts: Sequence[PartRecord]) -> PartRecord:
 
 def set_state(tx: Transaction, delivery: Delivery, state: State, detail: Phrase | None) -> Delivery:
     settled_at = None if state is State.REQUESTED else tx.now
+    is_over = {"set_back_at": None} if settled_at else {}
     update = deliveries.update().where(records.with_those_carried(delivery.id))
-    tx.execute(update.values(state=state, detail=detail, settled_at=settled_at))
+    tx.execute(update.values(state=state, detail=detail, settled_at=settled_at, **is_over))
     if state is State.DELIVERED:
         tx.execute(files.delete().where(files.c.delivery_id == delivery.id))
     return replace(delivery, state=state, detail=detail, settled_at=settled_at)
@@ -57,14 +59,24 @@ def fall_back(tx: Transaction, delivery: Delivery, refusal: Refused, overseer: O
     fallback = delivery.fallback
     if fallback is None or (refusal.cause == "credentials" and fallback.to.platform == delivery.to.platform):
         return
+    preface = (fallback.preface, paragraph_of(refusal.why, overseer.language_of(tx, fallback.to)))
+    post_again(tx, delivery, Letter(fallback.to, delivery.message, delivery.event), preface, {State.REFUSED})
+
+
+def post_again(
+    tx: Transaction, delivery: Delivery, letter: Letter, preface: tuple[Paragraph, ...], missing: Set[State]
+) -> DeliveryId:
+    """`letter` takes the delivery's place. It leaves out the text, or a file, if no part of that is missing."""
     parts = records.parts_of(tx, delivery.id)
     text = [part for part in parts if part.slot is not None]
-    only_files = bool(text) and all(part.state is not State.REFUSED for part in text)
-    have_left = {part.file for part in parts if part.state is not State.REFUSED}
-    unsent = tuple(file for n, file in records.files_of(tx, delivery.id).items() if n not in have_left)
-    message = Message(()) if only_files else delivery.message
-    letter = Letter(fallback.to, message, delivery.event, delivery.route, delivery.run_id, unsent)
-    preface = (fallback.preface, paragraph_of(refusal.why, overseer.language_of(tx, fallback.to)))
-    posting.store(
-        tx, letter, State.REQUESTED, preface=preface, instead_of=None if only_files else delivery.id
+    only_files = bool(text) and all(part.state not in missing for part in text)
+    have_left = {part.file for part in parts if part.state not in missing}
+    letter = replace(
+        letter,
+        message=Message(()) if only_files else letter.message,
+        route=delivery.route,
+        run_id=delivery.run_id,
+        files=tuple(file for n, file in records.files_of(tx, delivery.id).items() if n not in have_left),
     )
+    instead_of = None if only_files else delivery.id
+    return posting.store(tx, letter, State.REQUESTED, preface=preface, instead_of=instead_of)

@@ -4,10 +4,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from adapters.outbound import Pace
-from adapters.port import Adapter
 from config.addresses import Address
 from config.clock import Clock
-from notifications.outbox.threads import chat_of
+from notifications.outbox.carrier import Carrier
 
 MINUTE = 60
 
@@ -35,7 +34,7 @@ class Pacer:
     """The platform-wide gaps are kept twice. Jobs are admitted that far apart, so that few attempts
     stand committed and unsent, and requests leave that far apart, since a commit can bunch them."""
 
-    def __init__(self, adapter: Adapter, clock: Clock) -> None:
+    def __init__(self, adapter: Carrier, clock: Clock) -> None:
         self._adapter = adapter
         self._clock = clock
         self._admission = _Turnstile(adapter.pace, clock)
@@ -57,10 +56,10 @@ class Pacer:
         try:
             yield
         finally:
-            self._note_answer(chat_of(to))
+            self._note_answer(to.whole_chat)
 
     def _chat_free_at(self, to: Address, *, is_edit: bool) -> float:
-        pace, answered = self._adapter.pace, self._answered.get(chat_of(to))
+        pace, answered = self._adapter.pace, self._answered.get(to.whole_chat)
         if not answered:
             return float("-inf")
         moments = [answered[-1] + pace.in_chat]

@@ -1,11 +1,11 @@
 """Putting letters into the outbox. This runs inside callers' transactions, so it only stores."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from adapters.message import Message
 from config.ids import DeliveryId, new_id
 from config.phrases import Phrase, say
-from notifications.model import Letter, State
+from notifications.model import KEPT_FOR, Letter, State
 from notifications.tables import deliveries, files
 from storage import destinations
 from storage.transactions import Transaction
@@ -15,8 +15,11 @@ PATIENCE = timedelta(hours=24)
 
 
 def post(tx: Transaction, letter: Letter) -> DeliveryId:
-    held = letter.held_until and say("receipt.held", until=f"{letter.held_until:%Y-%m-%d %H:%M:%S %Z}")
-    return store(tx, letter, State.REQUESTED, detail=held)
+    return store(tx, letter, State.REQUESTED, detail=letter.held_until and held(letter.held_until))
+
+
+def held(until: datetime) -> Phrase:
+    return say("receipt.held", until=f"{until:%Y-%m-%d %H:%M:%S %Z}")
 
 
 def silence(tx: Transaction, letter: Letter, why: Phrase) -> DeliveryId:
@@ -29,7 +32,8 @@ def revise(tx: Transaction, delivery: DeliveryId, message: Message) -> None:
     with_its_fallback = (deliveries.c.id == delivery) | (deliveries.c.instead_of == delivery)
     revised = deliveries.update().where(with_its_fallback, deliveries.c.state != State.SILENCED)
     following = deliveries.c.revision + 1
-    tx.execute(revised.values(message=message, revision=following, stale=True, give_up_at=tx.now + PATIENCE))
+    moments = {"give_up_at": tx.now + PATIENCE, "prune_at": tx.now + KEPT_FOR}
+    tx.execute(revised.values(message=message, revision=following, stale=True, **moments))
     tx.announce(OUTBOX_CHANGED)
 
 
@@ -57,6 +61,7 @@ def store(tx: Transaction, letter: Letter, state: State, **columns: object) -> D
         due_at=due_at,
         give_up_at=due_at + PATIENCE,
         created_at=tx.now,
+        prune_at=due_at + KEPT_FOR,
         **columns,
     )
     for number, file in enumerate(letter.files):

@@ -89,6 +89,8 @@ class Delivery:
     """The platform may be showing an older revision."""
     setbacks: int
     """Requests in a row that were put off."""
+    set_back_at: datetime | None
+    """When its sending began to be put off, for as long as that lasts."""
     looks: int
     look_at: datetime | None
     """When to ask the platform about its uncertain parts."""
@@ -97,6 +99,10 @@ class Delivery:
     give_up_at: datetime
     created_at: datetime
     settled_at: datetime | None
+    settled_by: str | None
+    """The person who resent it or marked it delivered."""
+    prune_at: datetime | None
+    """None once its words and files are gone."""
 
 
 def find(reader: Reader, delivery_id: DeliveryId) -> Delivery | None:

@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 from adapters.message import File
 from adapters.outbound import Delivered, Moved, Part, Refused, RetryLater, SendResult, Uncertain
-from adapters.port import Adapter, CanFindSent
+from adapters.port import CanFindSent
 from config.addresses import PLATFORMS
 from config.ids import DeliveryId
 from config.phrases import Phrase, say
 from notifications.model import State
 from notifications.outbox import layout, outcomes, records, threads
+from notifications.outbox.carrier import Carrier
 from notifications.outbox.outcomes import Overseer
 from notifications.outbox.records import Delivery, PartRecord
 from notifications.tables import deliveries, parts
@@ -27,7 +28,7 @@ class Attempt:
 class Sends:
     """For one platform, whose adapter is None when it is not switched on."""
 
-    adapter: Adapter | None
+    adapter: Carrier | None
     overseer: Overseer
 
     def begin(self, tx: Transaction, delivery_id: DeliveryId) -> Attempt | None:
@@ -69,7 +70,7 @@ class Sends:
                 self._put_off(tx, delivery, part, RetryLater(say("receipt.moved", to=str(new))))
 
     def _prepare(
-        self, tx: Transaction, delivery: Delivery, adapter: Adapter, stored: list[PartRecord]
+        self, tx: Transaction, delivery: Delivery, adapter: Carrier, stored: list[PartRecord]
     ) -> list[PartRecord]:
         if stored and not delivery.stale:
             return stored
@@ -83,7 +84,8 @@ class Sends:
     def _put_off(self, tx: Transaction, delivery: Delivery, part: PartRecord, answer: RetryLater) -> None:
         if due_at := outcomes.retry_at(tx.now, delivery, answer):
             records.change_part(tx, part, in_flight=False, detail=answer.why)
-            records.change(tx, delivery, due_at=due_at, setbacks=delivery.setbacks + 1)
+            since = delivery.set_back_at or tx.now
+            records.change(tx, delivery, due_at=due_at, setbacks=delivery.setbacks + 1, set_back_at=since)
             outcomes.set_state(tx, delivery, State.REQUESTED, answer.why)
         else:
             self._refuse(tx, delivery, Refused("destination", say("receipt.gave_up", why=answer.why)))
@@ -99,7 +101,7 @@ class Sends:
     ) -> None:
         records.change_part(tx, part, in_flight=False, state=state, detail=why, **ids)
         if delivery.setbacks:
-            records.change(tx, delivery, setbacks=0)
+            records.change(tx, delivery, setbacks=0, set_back_at=None)
         self._conclude(tx, delivery)
 
     def _conclude(self, tx: Transaction, delivery: Delivery) -> None:

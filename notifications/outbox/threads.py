@@ -12,14 +12,14 @@ from notifications.tables import deliveries, parts
 from storage.transactions import Reader
 
 
-def chat_of(address: Address) -> Address:
-    """One spelling for a whole chat: on Telegram, a person's id is also that of their direct chat."""
-    return Address(address.platform, address.person or address.chat)
+def has_moved(was: Address, now: Address) -> bool:
+    """A direct chat has two names, and never moves."""
+    return was.chat != now.chat and now.person is None
 
 
 def thread_for(reader: Reader, delivery: Delivery, to: Address) -> str | None:
     """A message's id means nothing in another chat, so a thread ends when its chat moves."""
-    if delivery.thread and chat_of(delivery.addressed_to) == chat_of(to):
+    if delivery.thread and not has_moved(delivery.addressed_to, to):
         return delivery.thread
     earlier = records.find(reader, delivery.under) if delivery.under else None
     if earlier is None:
@@ -47,4 +47,4 @@ def _is_in(part: PartRecord, address: Address) -> bool:
     """A chat may be named as we addressed it, or by the id under which the platform filed the message."""
     if part.sent is None or part.target.address.platform != address.platform:
         return False
-    return chat_of(part.target.address) == chat_of(address) or part.chat in (address.chat, address.topic)
+    return part.target.address.chat == address.chat or part.chat in (address.chat, address.topic)

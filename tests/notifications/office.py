@@ -155,7 +155,7 @@ class Office:
         def end(tx):
             destination = asked_in and destinations.ensure(tx, asked_in)
             run = life.end(tx, life.create(tx, new_run(destination_id=destination, **values)), ending)
-            self.alerts.run_ended(tx, run)
+            self.alerts.run_changed(tx, run)
             return run
 
         return await self.db.write(end)

@@ -24,7 +24,7 @@ async def outline(office, **filters):
 async def test_a_run_s_outcome_reaches_every_matching_route_once(make_office):
     office = make_office(routes=[OPS, SPARE, {"name": "team", "to": "slack:C2", "events": "run.*"}])
     run = await office.end_run()
-    await office.db.write(office.alerts.run_ended, run)
+    await office.db.write(office.alerts.run_changed, run)
     await office.drain()
     told = (
         f"🔹 Run {run.id} completed.\n“How large can a SQLite database be?”\n"

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from config.settings import Settings
 from config.settings.alerts import Route
-from notifications.alerts.routing import held_until, mismatch
+from notifications.routes.matching import held_until, mismatch
 from tests.support.runs import new_run
 
 
@@ -88,7 +88,9 @@ def test_an_alert_is_held_into_the_future_and_for_less_than_a_day_when_the_clock
         ([{"quiet_hours": "07:00-07:00"}], "two different times"),
         ([{"quiet_hours": "24:30-07:00"}], "24-hour clock"),
         ([{"timezone": "Berlin"}], "Europe/Berlin"),
-        ([{"to": "webhook:https://example.org/hook"}], "Webhooks are not available"),
+        ([{"to": "webhook:example.org/hook"}], "beginning with `https://`"),
+        ([{"to": "https://example.org/hook"}], "Put `webhook:`"),
+        ([{"to": "apprise:ntfy"}], "not an Apprise URL"),
         ([{"to": -100123}], "telegram:-100123"),
         ([{"name": "reply"}], "another name"),
         ([{}, {}], "Two routes are named `ops`"),
@@ -105,7 +107,7 @@ def test_a_wrong_route_is_refused_with_its_mend(routes, complaint):
 
 
 def test_the_routes_in_the_manual_are_valid_and_survive_being_written_out():
-    page = (Path(__file__).parents[2] / "docs/alerts.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/routes.md").read_text(encoding="utf-8")
     settings = Settings.model_validate(tomllib.loads(re.search("```toml\n(.*?)```", page, re.DOTALL)[1]))
     assert len(settings.routes) == 3
     assert Settings.model_validate(settings.model_dump(mode="json")).routes == settings.routes

@@ -12,12 +12,13 @@ down_revision = "0002"
 def upgrade() -> None:
     op.create_table(
         "alerts",
-        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("serial", Serial, primary_key=True),
+        sa.Column("id", sa.Text, nullable=False, unique=True),
         sa.Column("event", sa.Text, nullable=False),
         _reference("run_id", "runs.id", "CASCADE"),
         sa.Column("notice", sa.Text, nullable=False),
         sa.Column("episode", sa.Text, unique=True),
-        sa.Column("raised_at", sa.DateTime, nullable=False),
+        sa.Column("raised_at", sa.DateTime, nullable=False, index=True),
     )
     op.create_table(
         "deliveries",
@@ -36,11 +37,12 @@ def upgrade() -> None:
         sa.Column("preface", sa.Text),
         sa.Column("message", sa.Text, nullable=False),
         sa.Column("fallback", sa.Text),
-        sa.Column("state", sa.Text, nullable=False, index=True),
+        sa.Column("state", sa.Text, nullable=False),
         sa.Column("detail", sa.Text),
         sa.Column("revision", sa.Integer, nullable=False),
         sa.Column("stale", sa.Boolean, nullable=False, index=True),
         sa.Column("setbacks", sa.Integer, nullable=False),
+        sa.Column("set_back_at", sa.DateTime, index=True),
         sa.Column("looks", sa.Integer, nullable=False),
         sa.Column("look_at", sa.DateTime, index=True),
         sa.Column("held_until", sa.DateTime, index=True),
@@ -48,6 +50,9 @@ def upgrade() -> None:
         sa.Column("give_up_at", sa.DateTime, nullable=False),
         sa.Column("created_at", sa.DateTime, nullable=False),
         sa.Column("settled_at", sa.DateTime),
+        sa.Column("settled_by", sa.Text),
+        sa.Column("prune_at", sa.DateTime, index=True),
+        sa.Index("ix_deliveries_state_destination_id_serial", "state", "destination_id", "serial"),
     )
     op.create_table(
         "delivery_parts",

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
 from zoneinfo import ZoneInfo
 
-from config.settings.alerts import EVENTS, SEVERITIES, Route, Severity
+from config.settings.alerts import EVENTS, SEVERITIES, Matcher, Route, Severity
 from storage.runs.model import Run
 
 
@@ -13,15 +13,15 @@ def routes_for(routes: Sequence[Route], event: str, run: Run | None) -> list[Rou
     return [route for route in routes if mismatch(route, event, run) is None]
 
 
-def mismatch(route: Route, event: str, run: Run | None) -> str | None:
-    """The first of the route's options that turns the event away."""
+def mismatch(matcher: Matcher, event: str, run: Run | None) -> str | None:
+    """The first of the options that turns the event away."""
     passes = {
-        "events": any(fnmatchcase(event, pattern) for pattern in route.events),
-        "severity": is_at_least(route.severity, event),
-        "kinds": not route.kinds or (run and run.kind in route.kinds),
-        "projects": not route.projects or (run and run.project in route.projects),
-        "origins": not route.origins or (run and run.origin in route.origins),
-        "askers": not route.askers or (run and run.asker in route.askers),
+        "events": any(fnmatchcase(event, pattern) for pattern in matcher.events),
+        "severity": is_at_least(matcher.severity, event),
+        "kinds": not matcher.kinds or (run and run.kind in matcher.kinds),
+        "projects": not matcher.projects or (run and run.project in matcher.projects),
+        "origins": not matcher.origins or (run and run.origin in matcher.origins),
+        "askers": not matcher.askers or (run and run.asker in matcher.askers),
     }
     return next((option for option, passed in passes.items() if not passed), None)
 

@@ -1,0 +1,87 @@
+"""Providers in trouble, balances that run low, and daily caps that are nearly spent."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from functools import partial
+
+from sqlalchemy import func, select
+
+from config.phrases import Phrase, say
+from config.settings import Settings
+from config.settings.alerts import MonitorSettings
+from notifications.alerts import Alerts, Notice, ledger
+from notifications.monitor.lookouts import Change, while_it_lasts
+from storage import providers
+from storage.spending.ledger import calls, of_today
+from storage.spending.model import Cap
+from storage.transactions import Reader
+
+FRESH_FOR = timedelta(minutes=5)
+NEARLY_SPENT = 0.8
+LOW, RECOVERED = "provider.low_credit", "provider.recovered"
+
+
+def daily_caps(settings: Settings) -> list[Cap]:
+    budgets = settings.budgets
+    money = [Cap("usd", "day", budgets.day_usd), Cap("usd", "person", budgets.person_usd)]
+    return [*(money if budgets.money_caps else ()), Cap("calls", "day", settings.providers.requests_per_day)]
+
+
+def troubles(reader: Reader, alerts: Alerts) -> Iterator[Change]:
+    """Each kind is raised once until the provider works again, however the kinds take turns."""
+    warned = ledger.open_episodes(reader, "provider")
+    for provider in providers.all_known(reader):
+        name, trouble = provider.name, provider.trouble
+        if trouble is None:
+            if over := [each for each in warned if each.split(":", 2)[2] == name]:
+                recovery = Notice(RECOVERED, say("alert.provider_recovered", provider=name))
+                yield partial(alerts.end_episodes, episodes=over, recovery=recovery)
+        elif (episode := f"provider:{trouble}:{name}") not in warned:
+            details = (provider.why,) if provider.why else ()
+            warning = Notice(f"provider.{trouble}", say(f"alert.provider_{trouble}", provider=name), details)
+            yield partial(alerts.raise_event, notice=warning, episode=episode)
+
+
+def balances(settings: MonitorSettings, reader: Reader, alerts: Alerts) -> Iterator[Change]:
+    """A balance that is stale or unknown proves nothing, either way."""
+    for provider in providers.all_known(reader):
+        name, balance, unit = provider.name, provider.balance, provider.unit
+        if balance is None or provider.balance_at is None or reader.now - provider.balance_at > FRESH_FOR:
+            continue
+        usual = settings.low_credit_usd if unit == "usd" else settings.low_credit
+        threshold = settings.low_credit_for.get(name.lower(), usual)
+        left = say(f"alert.amount_{unit}", amount=balance)
+        advice = say("alert.credit_advice", threshold=say(f"alert.amount_{unit}", amount=threshold))
+        warning = Notice(LOW, say("alert.low_credit", provider=name, left=left), (advice,))
+        recovery = Notice(RECOVERED, say("alert.credit_recovered", provider=name, left=left))
+        yield from while_it_lasts(
+            reader, alerts, f"credit:{name}", warning if balance <= threshold else None, recovery
+        )
+
+
+def spending(caps: Sequence[Cap], reader: Reader, alerts: Alerts) -> Iterator[Change]:
+    """Once a day for each cap. The next UTC day ends the warning without a word."""
+    today, warned = f"cap:{reader.now:%Y-%m-%d}:", ledger.open_episodes(reader, "cap")
+    if over := [each for each in warned if not each.startswith(today)]:
+        yield partial(alerts.end_episodes, episodes=over)
+    for cap in caps:
+        for person, spent in _spent(reader, cap).items():
+            episode = f"{today}{cap.measure}:{cap.most}:{person}"
+            if cap.most and spent >= NEARLY_SPENT * cap.most and episode not in warned:
+                yield partial(
+                    alerts.raise_event, notice=Notice(LOW, _nearly(cap, spent, person)), episode=episode
+                )
+
+
+def _spent(reader: Reader, cap: Cap) -> dict[str, float]:
+    """By person, or under no name. A call under way is left out, since it may cost less than it reserved."""
+    amount = func.sum(calls.c.usd) if cap.measure == "usd" else func.count().filter(calls.c.kind == "request")
+    query = select(calls.c.person, amount).where(of_today(reader.now), calls.c.state != "started")
+    by_person = {person: spent or 0 for person, spent in reader.all(query.group_by(calls.c.person))}
+    if cap.per == "person":
+        return {person: spent for person, spent in by_person.items() if person}
+    return {"": sum(by_person.values())}
+
+
+def _nearly(cap: Cap, spent: float, person: str) -> Phrase:
+    return say(f"alert.nearly_spent_{cap.measure}_{cap.per}", spent=spent, most=cap.most, person=person)

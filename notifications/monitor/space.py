@@ -1,0 +1,36 @@
+"""Storage that is near its allowance."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from config.phrases import say
+from notifications.alerts import Alerts, Notice, ledger
+from notifications.monitor.lookouts import Change
+from storage.transactions import Reader
+
+# The gap keeps a store that hovers at the mark from being reported over and over.
+NEARLY_FULL, ROOMY_AGAIN = 0.9, 0.85
+MEBIBYTE = 2**20
+
+
+@dataclass(frozen=True)
+class Usage:
+    name: str
+    """Such as `reports`, or `library handbook`."""
+    used: int
+    allowed: int
+    """In bytes, as `used` is."""
+
+
+def shortages(usages: Sequence[Usage], reader: Reader, alerts: Alerts) -> Iterator[Change]:
+    warned = ledger.open_episodes(reader, "storage")
+    tight = {f"storage:{each.name}": each for each in usages if each.used > ROOMY_AGAIN * each.allowed}
+    if over := warned - tight.keys():
+        yield partial(alerts.end_episodes, episodes=over)
+    for episode, usage in tight.items():
+        if usage.used >= NEARLY_FULL * usage.allowed and episode not in warned:
+            used, allowed = usage.used / MEBIBYTE, usage.allowed / MEBIBYTE
+            headline = say("alert.storage_low", name=usage.name, used=used, allowed=allowed)
+            notice = Notice("storage.low", headline, (say("alert.storage_advice"),))
+            yield partial(alerts.raise_event, notice=notice, episode=episode)
