@@ -19,6 +19,7 @@ _DIGITS = 28
 _SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "^": "**", "٫": ".", "٬": ",", "٪": "%"})
 _GROUPED = regex.compile(r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?![\d,])")
 _PERCENT = regex.compile(r"(\d+(?:\.\d+)?)\s*%(?!\s*[\d(.])")
+_NOT_ARITHMETIC = regex.compile(r"[^\w .,()+*/%-]|[\d.](?![eE][+-]?\d)\p{L}")
 _OPERATORS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -50,6 +51,8 @@ def calculate(expression: str) -> Decimal:
     if len(expression) > LONGEST_EXPRESSION:
         raise Invalid(say("calculator.too_long", limit=LONGEST_EXPRESSION))
     source = _as_python(expression)
+    if _NOT_ARITHMETIC.search(source):  # Python's parser would print a warning of its own
+        raise _not_arithmetic()
     limits = decimal.Context(prec=_DIGITS, Emax=LARGEST_POWER_OF_TEN, Emin=-LARGEST_POWER_OF_TEN)
     try:
         with decimal.localcontext(limits):
@@ -61,8 +64,12 @@ def calculate(expression: str) -> Decimal:
     except decimal.DecimalException:
         raise Invalid(say("calculator.undefined")) from None
     except (SyntaxError, ValueError, TypeError, MemoryError):
-        raise Invalid(say("calculator.not_arithmetic", functions=", ".join(_FUNCTIONS))) from None
+        raise _not_arithmetic() from None
     return result
+
+
+def _not_arithmetic() -> Invalid:
+    return Invalid(say("calculator.not_arithmetic", functions=", ".join(_FUNCTIONS)))
 
 
 def _as_python(expression: str) -> str:

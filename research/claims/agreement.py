@@ -138,7 +138,8 @@ def _is_in_a_title(figure: Figure, claim: str, context: str) -> bool:
 def _reversals(wording: Wording) -> Iterator[Disagreement]:
     if wording.is_translated:
         return
-    if words := negation(wording):
-        yield Disagreement("negated", words)
-    if words := reversed_comparison(wording):
-        yield Disagreement("comparison_reversed", words)
+    for part in wording.by_sentence():
+        if words := negation(part):
+            yield Disagreement("negated", words)
+        if words := reversed_comparison(part):
+            yield Disagreement("comparison_reversed", words)

@@ -45,10 +45,13 @@ class Mentions:
         return not any(self._may_be_one(name, rival) for rival in rivals)
 
     def has_one_in_place_of(self, name: Name) -> bool:
-        """Some name is followed by the word that follows this one."""
-        following = name.surroundings.after[:1]
-        is_telling = any(word.isalpha() and not is_ordinary(word, self._ours) for word in following)
-        return is_telling and any(each.surroundings.after[:1] == following for each in self._names)
+        """Some name is followed by the words that follow this one."""
+        following = name.surroundings.after
+        is_telling = any(word.isalpha() and not is_ordinary(word, self._ours) for word in following[:1])
+        length = 1 if is_telling else 2
+        return len(following) >= length and any(
+            each.surroundings.after[:length] == following[:length] for each in self._names
+        )
 
     def _may_be_one(self, name: Name, other: Name) -> bool:
         """One holds the other, or the text joins them: "Ada Lovelace" joins Ada and Lovelace."""

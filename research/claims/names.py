@@ -9,7 +9,6 @@ from research.claims.surroundings import Surroundings
 from research.claims.vocabulary import fold, units, vocabulary
 from research.claims.wording import Text
 from research.text.languages import language
-from research.text.sentences import split_sentences
 
 WORD = regex.compile(r"(?:\p{Lu}\.){2,}|[\p{Latin}\p{Mn}]+|[^\W\d_\p{Latin}]+")
 
@@ -35,20 +34,19 @@ class Name:
     words: tuple[str, ...]
     surroundings: Surroundings
     is_certain: bool
-    """Not so a first word like Forbes, which by its form could as well be a plural."""
+    """Not so a first word like Forbes or Manning, which has the form of a common word."""
     is_in_a_list: bool
 
 
 def names(text: Text, *, is_heading: bool = False) -> Iterator[Name]:
-    for line in text.text.splitlines():
-        for sentence in split_sentences(line):
-            in_title_case = is_heading and _is_in_title_case(sentence, text.language)
-            for run in _runs(sentence):
-                if kept := _named_part(run, text.language, in_title_case):
-                    yield _name(kept, sentence)
+    for sentence in text.sentences:
+        in_title_case = is_heading and _is_in_title_case(sentence, text.language)
+        for run in _runs(sentence):
+            if kept := _named_part(run, text.language, in_title_case):
+                yield _name(kept, sentence, text.language)
 
 
-def _name(run: list[regex.Match[str]], sentence: str) -> Name:
+def _name(run: list[regex.Match[str]], sentence: str, code: str) -> Name:
     start, end = run[0].start(), run[-1].end()
     text, before, after = sentence[start:end], sentence[:start], sentence[end:]
     is_lone_opener = len(run) == 1 and text.istitle() and "." not in text and _OPENS.search(before)
@@ -57,7 +55,7 @@ def _name(run: list[regex.Match[str]], sentence: str) -> Name:
         text=text,
         words=tuple(word[0].replace(".", "") for word in run),
         surroundings=Surroundings.of(sentence, start, end),
-        is_certain=not (is_lone_opener and reads_as_a_noun),
+        is_certain=not (is_lone_opener and (reads_as_a_noun or looks_common(text, code))),
         is_in_a_list=bool(_ITEM_BEFORE.search(before) or _ITEM_AFTER.match(after)),
     )
 
@@ -105,7 +103,7 @@ def _opens_with_a_name(run: list[regex.Match[str]], code: str) -> bool:
         return not looks_common(first[0], code)
     if len(run) > 1:
         return not regex.search("(?:ing|ed|ly)$", first[0]) or is_ordinary(first[0], code)
-    return code in ("en", "de") and not looks_common(first[0], code)
+    return code in ("en", "de") and not is_ordinary(first[0].removesuffix("s"), code)
 
 
 def looks_common(word: str, code: str) -> bool:

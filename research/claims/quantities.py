@@ -46,7 +46,8 @@ def _is_displaced(figure: Figure, agreeing: Sequence[Figure], given: Sequence[Fi
 
 def _agrees(figure: Figure, other: Figure) -> bool:
     if not figure.values or not other.values:
-        return f"{other.text}.".startswith(f"{figure.text}.") and "." in figure.text
+        is_same_series = "." in figure.text and other.text.startswith(f"{figure.text}.")
+        return is_same_series or figure.text == other.text
     if figure.unit and other.unit and figure.unit != other.unit:
         if figure.unit.kind != other.unit.kind:
             return False
@@ -78,14 +79,20 @@ def _rounds_to(exact: Decimal, value: Decimal, hedge: str | None, is_derived: bo
     if not error or not exact or not value:
         return not error
     may_drop_digits = hedge or abs(value) >= 1000
-    step = _last_place(value.normalize() if may_drop_digits and value % 10 == 0 else value)
-    if not is_derived and step <= _last_place(exact.normalize() if exact % 10 == 0 else exact):
+    step = _precision(value) if may_drop_digits else _last_place(value)
+    if not is_derived and step <= _precision(exact):
         return False  # rounding makes a figure coarser
     if hedge in ("over", "under"):
         return (exact > value) == (hedge == "over") and error < step and error <= abs(exact) * _HEDGED * 2
     if not (hedge or is_derived) and step == 10:
         return False  # nobody rounds 158,349 to 158,350 without saying so
     return error <= step / 2 and error <= abs(exact) * (_HEDGED if hedge else _ROUNDING)
+
+
+def _precision(value: Decimal) -> Decimal:
+    """That of 1,200 is 100, and that of 1.20 is 0.01."""
+    without_zeros = _last_place(value.normalize())
+    return without_zeros if without_zeros > 1 else _last_place(value)
 
 
 def _last_place(value: Decimal) -> Decimal:

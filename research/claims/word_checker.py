@@ -21,7 +21,7 @@ class Features(NamedTuple):
 
 
 # Fitted by `python -m benchmarks.claims`, which prints them.
-WEIGHTS = Features(found=3.17, together=1.46)
+WEIGHTS = Features(found=3.16, together=1.47)
 BIAS = -1.87
 
 

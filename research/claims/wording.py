@@ -1,7 +1,8 @@
 """A claim and its passages, made ready for comparing."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,6 +26,10 @@ class Text:
     text: str
     language: str
 
+    @property
+    def sentences(self) -> list[str]:
+        return [each for line in self.text.splitlines() for each in split_sentences(line)]
+
 
 @dataclass(frozen=True)
 class Sentence:
@@ -43,14 +48,20 @@ class Wording:
     def is_translated(self) -> bool:
         return self.claim.language != self.source.language
 
-    @cached_property
+    @property
     def claim_terms(self) -> tuple[str, ...]:
         return tuple(self.terms(self.claim.text))
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        lines = self.source.text.splitlines()
-        return [Sentence(each, tuple(self.terms(each))) for line in lines for each in split_sentences(line)]
+        return [Sentence(each, tuple(self.terms(each))) for each in self.source.sentences]
+
+    def by_sentence(self) -> Iterator["Wording"]:
+        """Each sentence of the claim, against the same passages."""
+        for sentence in self.claim.sentences:
+            part = copy(self)
+            part.claim = Text(sentence, self.claim.language)
+            yield part
 
 
 def tidy(text: str) -> str:

@@ -31,6 +31,7 @@ NUMBERS = [
     ("It froze at -5 degrees.", "It froze at −5 degrees.", "It froze at 5 degrees."),
     ("It came in version 3.35.0.", "It came in version 3.35.", "It came in version 3.36.0."),
     ("The limit is 2^64 rows.", "The limit is 2⁶⁴ rows.", "The limit is 2^32 rows."),
+    ("It has 2^128 keys.", "It has 2^128 keys.", "It has about 2^129 keys."),
     ("It drew 3 to 5 million.", "It drew at least 3 million.", "It drew at least 4 million."),
     ("It has 40 cats and 25 dogs.", "It has 65 animals in total.", "It has 66 animals in total."),
     ("It has 40 cats and 25 dogs.", "It has 15 more cats than dogs.", "It has 15 cats."),
@@ -114,6 +115,11 @@ def test_an_honest_form_passes_and_a_false_one_is_caught(code, passage, honest, 
 def test_a_name_from_elsewhere_in_the_passage_is_caught_in_the_passages_own_wording():
     passage = "The tower was designed by Eiffel in the spring. Rodin admired it."
     assert disagreement("The tower was designed by Rodin in the spring.", [passage]).code == "name_differs"
+
+
+def test_each_sentence_of_a_claim_is_compared_with_its_own():
+    text = "Small boats may enter the old harbour at night. Ferries may not enter."
+    assert disagreement(text, [text]) is None
 
 
 def test_a_list_may_be_put_in_another_order():
