@@ -1,6 +1,7 @@
 """The research job: plan, gather, write, check. See docs/research.md."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from acquisition.extraction import Extractor
 from acquisition.fetching import Fetcher
@@ -14,6 +15,7 @@ from research.checking import Checked, check
 from research.critic import Critic, RuleCritic
 from research.evidence.pool import Pool
 from research.gathering import Gathered, Gatherer
+from research.models.service import Models
 from research.offload import Offload
 from research.planning import Plan, Planner, RulePlanner
 from research.registry import Registry
@@ -55,15 +57,21 @@ class Researcher:
         fetcher: Fetcher,
         extractor: Extractor,
         clock: Clock,
-        crew: Crew | None = None,
+        *,
+        models: Models | None = None,
+        home: Path | None = None,
+        libraries: object = None,
     ) -> None:
         self._searcher = searcher
         self._fetcher = fetcher
         self._extractor = extractor
         self._clock = clock
+        self._models = models
+        self._home = home
+        self._libraries = libraries
         self._offload = Offload()
         self._shelf = Shelf(extractor)
-        self._crew = crew or Crew.without_a_model(self._offload)
+        self._crew = Crew.without_a_model(self._offload)
 
     async def __call__(self, journal: Journal, /) -> Ending:
         try:

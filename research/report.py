@@ -1,12 +1,14 @@
 """A report as data. Every export and every chat message is drawn from this, never from another export."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from config.phrases import Phrase
-from research.runlog import RunLog
+from config.phrases import Phrase, say
+from research.runlog import Publication, RunLog
+from research.spec import Mode
 
 LONGEST_QUOTE = 500
 
@@ -25,16 +27,42 @@ class Evidence(Part):
     anchor: str | None = None
 
 
+class Cell(Part):
+    """In a table that was put together from several passages. A label has text and no evidence."""
+
+    text: str = ""
+    """Empty when nothing was found."""
+    evidence: tuple[Evidence, ...] = ()
+
+    @property
+    def words(self) -> Phrase | str:
+        return self.text or say("report.not_found")
+
+
 class Claim(Part):
     kind: Literal["sentence", "code", "table"] = "sentence"
     text: str
     evidence: tuple[Evidence, ...]
     rows: tuple[tuple[str, ...], ...] = ()
     """A table's cells, header first."""
+    cells: tuple[tuple[Cell, ...], ...] = ()
+    """The same cells, when each has evidence of its own. The first row and column are labels."""
     continues: bool = False
     """It goes on from the claim before, in the same paragraph."""
     listed: bool = False
     """It is in an item of a list."""
+
+    @classmethod
+    def table_of(cls, cells: Sequence[Sequence[Cell]], language: str) -> "Claim":
+        missing = say("report.not_found").render(language)
+        rows = tuple(tuple(cell.text or missing for cell in row) for row in cells)
+        return cls(
+            kind="table",
+            text="\n".join(" | ".join(row) for row in rows),
+            evidence=tuple(dict.fromkeys(each for row in cells for cell in row for each in cell.evidence)),
+            rows=rows,
+            cells=tuple(map(tuple, cells)),
+        )
 
     @property
     def source_numbers(self) -> tuple[int, ...]:
@@ -55,7 +83,10 @@ class Flagged(Part):
     """A claim that was kept out of the body."""
 
     text: str
-    why: Literal["source_not_read", "quote_not_in_source"]
+    why: str
+    """A code, such as `source_not_read`, `no_citation`, `number_differs` or `unsupported`."""
+    detail: Phrase | None = None
+    """The checker's own account, when it gave one."""
 
 
 class Reference(Part):
@@ -65,6 +96,9 @@ class Reference(Part):
     title: str
     published: date | None = None
     fetched: datetime
+    publication: Publication | None = None
+    seen_by: str | None = None
+    """The model that read it, when it is an image or a scan."""
 
     @property
     def is_on_the_web(self) -> bool:
@@ -78,9 +112,32 @@ class Usage(Part):
     cost_usd: float | None = None
 
 
+class CheckerUsed(Part):
+    name: str
+    accuracy: Phrase | None = None
+    """None when it has not been measured."""
+
+
+class Authorship(Part):
+    """How a draft that a model wrote was checked."""
+
+    model: str
+    checkers: tuple[CheckerUsed, ...] = ()
+    rewritten: int = 0
+
+
+class Approval(Part):
+    by: str
+    at: datetime
+
+
+ReviewState = Literal["none", "passed", "revised", "objected", "pending"]
+
+
 class Report(Part):
     title: str
     language: str = "en"
+    mode: Mode = "research"
     answered: bool
     notice: Phrase | None = None
     """Said before anything else when there is no answer. `answer` then holds only the closest passages."""
@@ -91,6 +148,12 @@ class Report(Part):
     sources: tuple[Reference, ...] = ()
     """Those that are cited, numbered from 1 in order of first use. The log has all that were read."""
     flagged: tuple[Flagged, ...] = ()
+    story: tuple[str, ...] = ()
+    """Paragraphs of fiction, which no footnote vouches for. Never show them without `report.fiction_label`."""
+    authorship: Authorship | None = None
+    """None when every statement is its source's own wording."""
+    review: ReviewState = "none"
+    approval: Approval | None = None
     log: RunLog
     usage: Usage = Usage()
 

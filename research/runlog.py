@@ -18,6 +18,17 @@ class Query:
 
 
 @dataclass(frozen=True)
+class Publication:
+    """What arXiv's own record says of a paper."""
+
+    arxiv_id: str
+    authors: tuple[str, ...] = ()
+    category: str | None = None
+    doi: str | None = None
+    journal: str | None = None
+
+
+@dataclass(frozen=True)
 class Reading:
     """One page or file that the run tried to read."""
 
@@ -34,6 +45,9 @@ class Reading:
     """Its words must never enter an outside query."""
     sanitised: dict[str, int] = field(default_factory=dict, hash=False)
     waited_seconds: float = 0
+    publication: Publication | None = None
+    seen_by: str | None = None
+    """The model that read it, when it is an image or a scan."""
 
     @property
     def ok(self) -> bool:
@@ -41,12 +55,24 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Setback:
+    """Something that makes the report partial."""
+
+    reason: str
+    """`over_budget`, `time_limit` or `model_failed`."""
+    cause: Phrase
+    effect: Phrase | None = None
+
+
+@dataclass(frozen=True)
 class Stage:
     name: str
     """Worded in the catalogue's `stage` area."""
     seconds: float
-    model: str | None = None
+    workers: tuple[tuple[str, str], ...] = ()
+    """Each role that took part, with the model that really answered."""
     verdict: Phrase | None = None
+    setbacks: tuple[Setback, ...] = ()
 
 
 @dataclass(frozen=True)

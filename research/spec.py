@@ -5,8 +5,12 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from config.ids import RunId
+from research.instructions import InstructionSet
+from research.models import ModelChoice
 
 Depth = Literal["brief", "balanced", "deep"]
+Mode = Literal["research", "arxiv", "novel"]
+Story = Literal["fiction", "nonfiction"]
 
 
 class Attached(BaseModel):
@@ -27,6 +31,8 @@ class Scope(BaseModel):
     site: str | None = None
     provider: str | None = None
     library: str | None = None
+    library_version: int | None = None
+    """The library as it was when the run was asked for."""
     corpus: str | None = None
     files: tuple[str, ...] = ()
     """When set, only these files of the library or folder."""
@@ -39,7 +45,7 @@ class ResearchSpec(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     question: str
-    goal: Literal["answer", "summary"] = "answer"
+    goal: Literal["answer", "summary", "talk"] = "answer"
     """A summary is of the scope's links or attachments, and its question is only a title."""
     depth: Depth = "balanced"
     scope: Scope = Scope()
@@ -55,3 +61,13 @@ class ResearchSpec(BaseModel):
     allow_thin: bool = False
     topic_seeds: tuple[str, ...] = ()
     outline: tuple[str, ...] = ()
+    models: ModelChoice | None = None
+    instructions: InstructionSet = InstructionSet()
+    mode: Mode = "research"
+    story: Story = "nonfiction"
+    """The kind of story, in mode `novel`."""
+    category: str | None = None
+    """In mode `arxiv`, papers are kept to this category, such as `cs.CL` or `cs`."""
+    plan_gate: bool = False
+    review_gate: bool = False
+    """Wait for a person even if the report gives no personal advice."""

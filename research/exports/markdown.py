@@ -88,9 +88,14 @@ class _Page:
         return "\n".join(f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in cells)
 
     def _words(self, words: wording.Cell) -> str:
-        pieces = [*(verbatim(words) if isinstance(words, str) else words).pieces(self._language)]
-        pieces[:1] = [Piece(text.lstrip(), is_code) for text, is_code in pieces[:1]]
-        return "".join(_code_span(text) if is_code else _escaped(text) for text, is_code in pieces).strip()
+        return marked_up(words, self._language)
+
+
+def marked_up(words: Phrase | str, language: str) -> str:
+    """One line of Markdown, in which only the product's own code spans are markup."""
+    pieces = [*(verbatim(words) if isinstance(words, str) else words).pieces(language)]
+    pieces[:1] = [Piece(text.lstrip(), is_code) for text, is_code in pieces[:1]]
+    return "".join(_code_span(text) if is_code else _escaped(text) for text, is_code in pieces).strip()
 
 
 def _sentence(claim: Claim) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from config.phrases import LANGUAGES, Phrase, say, sentences, verbatim
 from research.report import Flagged, Reference, Report
-from research.runlog import Query, Reading, RunLog, Scores
+from research.runlog import Query, Reading, RunLog, Scores, Stage
 
 _TARGETS = {"citation_precision": 0.9, "coverage": 0.8, "pages_sanitised": 1.0, "structure": 1.0}
 _TARGET_AGE_DAYS = 30
@@ -60,7 +60,7 @@ def log_tables(log: RunLog) -> list[LogTable]:
         (
             say(f"stage.{each.name}"),
             f"{each.seconds:.2f}",
-            each.model or say("report.no_model"),
+            _workers(each),
             each.verdict or "",
         )
         for each in log.stages
@@ -73,6 +73,13 @@ def log_tables(log: RunLog) -> list[LogTable]:
         LogTable(say("report.scores"), ("score", "value", "target"), _scores(log.scores)),
     ]
     return [table for table in tables if table.rows]
+
+
+def _workers(stage: Stage) -> Phrase:
+    named = [
+        say("report.worker", role=say(f"report.role_{role}"), model=model) for role, model in stage.workers
+    ]
+    return sentences(*named) if named else say("report.no_model")
 
 
 def _query(query: Query) -> tuple[Cell, ...]:
