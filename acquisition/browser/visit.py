@@ -43,7 +43,7 @@ class Visit:
             await asyncio.wait([reading, self._failure], return_when=asyncio.FIRST_COMPLETED)
             return (self._failure if self._failure.done() else reading).result()
         finally:
-            unfinished = [reading, self._failure, *self._navigations]
+            unfinished: list[asyncio.Future[Any]] = [reading, self._failure, *self._navigations]
             for each in unfinished:
                 each.cancel()
             await asyncio.gather(*unfinished, return_exceptions=True)

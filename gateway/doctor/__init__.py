@@ -27,6 +27,7 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("access", chats.access),
     ("search", web.search),
     ("extraction", web.extraction),
+    ("browser", web.browser_and_proxy),
 )
 
 

@@ -37,3 +37,7 @@ async def extraction(examination: Examination) -> list[Finding]:
     if isinstance(read, Unreadable) or _SENTENCE not in read.text:
         return [Finding("extraction", "failed", say("doctor.extraction_failed"))]
     return [Finding("extraction", "ok", say("doctor.extraction_ok"))]
+
+
+async def browser_and_proxy(examination: Examination) -> list[Finding]:
+    return await (await examination.app()).web.fetcher.diagnose(live=examination.live)
