@@ -17,7 +17,7 @@ LARGEST_MEGABYTES = 50
 LONGEST_CLAIM = 2_000
 LONGEST_PASSAGE = 50_000
 
-_BETWEEN_RECORDS = regex.compile(r"[\s,\[\]\ufeff\u200b\x1a\x1e]*")
+_BETWEEN_RECORDS = regex.compile(r"(?:[\s,\[\]\ufeff\u200b\x1a\x1e]++|(?:#|//|```\w*+(?=\n|$)).*+)*+")
 _LABELS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 

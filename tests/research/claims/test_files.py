@@ -21,7 +21,13 @@ def saved(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 @pytest.mark.parametrize(
     "text",
-    ["\n".join(LINES), "\r\n\r\n".join(LINES) + "\r\n ", "\r".join(LINES), json.dumps(RECORDS, indent=2)],
+    [
+        "\n".join(LINES),
+        "\r\n\r\n".join(LINES) + "\r\n ",
+        "\r".join(LINES),
+        "\n".join(["```jsonl", "# a note", *LINES, "```"]),
+        json.dumps(RECORDS, indent=2),
+    ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(saved, text, encoding):
     entries = read_claims(saved(text.encode(encoding)))
