@@ -9,13 +9,23 @@ from storage.transactions import Reader
 
 
 def receipts_json(
-    reader: Reader, *, run: str | None, state: str | None, cursor: int | None, limit: int
+    reader: Reader,
+    *,
+    run: str | None,
+    route: str | None = None,
+    state: str | None,
+    cursor: int | None,
+    limit: int,
 ) -> dict[str, Any]:
     if run is not None:
         queries.get(reader, run)  # a mistyped id must not look like a run for which nothing was sent
     before = None if cursor is None else str(cursor)
-    found, following = receipts.page(reader, run=run, state=state, before=before, limit=limit)
+    found, following = receipts.page(reader, run=run, route=route, state=state, before=before, limit=limit)
     return {"items": [_as_json(each) for each in found], "next": following}
+
+
+def receipt_json(reader: Reader, delivery_id: str) -> dict[str, Any]:
+    return _as_json(receipts.get(reader, delivery_id))
 
 
 def _as_json(receipt: Receipt) -> dict[str, Any]:
@@ -24,6 +34,7 @@ def _as_json(receipt: Receipt) -> dict[str, Any]:
         "route": receipt.route,
         "event": receipt.event,
         "run": receipt.run,
+        "alert": receipt.alert,
         "to": str(receipt.to),
         "state": receipt.state,
         "detail": receipt.detail and receipt.detail.render(),
@@ -38,6 +49,7 @@ def _as_json(receipt: Receipt) -> dict[str, Any]:
             }
             for part in receipt.parts
         ],
+        "settled_by": receipt.settled_by,
         "created_at": receipt.created_at.isoformat(timespec="milliseconds"),
         "settled_at": receipt.settled_at and receipt.settled_at.isoformat(timespec="milliseconds"),
     }

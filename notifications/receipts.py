@@ -78,7 +78,7 @@ def page(
     if run is not None:
         query = query.where(deliveries.c.run_id == run)
     if route is not None:
-        query = query.where(deliveries.c.route == route)
+        query = query.where(deliveries.c.route == route.replace("\0", ""))  # PostgreSQL refuses a NUL
     if state is not None:
         query = query.where(deliveries.c.state == _state(state))
     if before is not None:

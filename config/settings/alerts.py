@@ -195,7 +195,9 @@ class Route(Matcher):
 
     @field_validator("name")
     @classmethod
-    def _is_not_reserved(cls, name: str) -> str:
+    def _is_usable(cls, name: str) -> str:
+        if not name.isprintable():
+            raise Invalid(say("routes.bad_name"))
         if name.lower() in BUILT_IN:
             raise Invalid(say("routes.reserved_name", name=name))
         return name

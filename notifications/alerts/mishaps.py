@@ -27,6 +27,10 @@ def failing_episode(route: str) -> str:
     return f"route:{route}"
 
 
+def is_failing(reader: Reader, route: str) -> bool:
+    return failing_episode(route) in ledger.open_episodes(reader, "route")
+
+
 def unsettled_episode(delivery: Delivery) -> str:
     """A route that refuses is reported once until it works again, and a lost reply once for each run."""
     if delivery.state is State.UNCERTAIN:
@@ -51,11 +55,10 @@ def delivery_settled(tx: Transaction, sender: Sender, delivery: Delivery) -> Non
 def raise_failing(tx: Transaction, sender: Sender, route: Route, why: Phrase | None) -> None:
     """It is told on the routes that work, or else to the admins."""
     if alert := ledger.enter(tx, wording.failing(route, why), None, failing_episode(route.name)):
-        failing = ledger.open_episodes(tx, "route")
         others = [
             other
             for other in sender.router.routes_for(tx, FAILING, None)
-            if failing_episode(other.name) not in failing and not is_same_place(tx, other.to, route.to)
+            if not is_failing(tx, other.name) and not is_same_place(tx, other.to, route.to)
         ]
         sender.send(tx, alert, others or sender.router.admins(tx))
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from config.phrases import Phrase, say, sentences
-from config.settings.alerts import ADMINS, Matcher, Route
+from config.settings.alerts import ADMINS, Route
 from notifications.outbox.posting import held
 from notifications.routes import matching
 from notifications.routes.router import Decision, Router
@@ -24,32 +24,9 @@ def explain(reader: Reader, router: Router, event: str, run: Run | None) -> list
     passed_over = (
         Verdict(route, False, why)
         for route in router.book.all(reader)
-        if (why := why_not_taken(route, event, run))
+        if (why := matching.why_not_taken(route, event, run))
     )
     return [*(_verdict(decision, run) for decision in decisions), *passed_over]
-
-
-def why_not_taken(route: Route, event: str, run: Run | None) -> Phrase | None:
-    option = matching.mismatch(route, event, run)
-    return say("routes.takes_only", what=_condition(route, option)) if option else None
-
-
-def described(matcher: Matcher) -> Phrase:
-    """Such as `run.failed · runs of project legal`."""
-    narrowing = [
-        name for name, field in Matcher.model_fields.items() if getattr(matcher, name) != field.default
-    ]
-    first, *rest = [_condition(matcher, option) for option in narrowing] or [say("routes.every_alert")]
-    for condition in rest:
-        first = say("common.dotted", first=first, rest=condition)
-    return first
-
-
-def _condition(matcher: Matcher, option: str) -> Phrase:
-    value = getattr(matcher, option)
-    return say(
-        f"routes.only_{option}", values=value if isinstance(value, str) else ", ".join(map(str, value))
-    )
 
 
 def _verdict(decision: Decision, run: Run | None) -> Verdict:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
 from zoneinfo import ZoneInfo
 
+from config.phrases import Phrase, say
 from config.settings.alerts import EVENTS, SEVERITIES, Matcher, Route, Severity
 from storage.runs.model import Run
 
@@ -24,6 +25,29 @@ def mismatch(matcher: Matcher, event: str, run: Run | None) -> str | None:
         "askers": not matcher.askers or (run and run.asker in matcher.askers),
     }
     return next((option for option, passed in passes.items() if not passed), None)
+
+
+def why_not_taken(route: Route, event: str, run: Run | None) -> Phrase | None:
+    option = mismatch(route, event, run)
+    return say("routes.takes_only", what=_condition(route, option)) if option else None
+
+
+def described(matcher: Matcher) -> Phrase:
+    """Such as `run.failed · runs of project legal`."""
+    narrowing = [
+        name for name, field in Matcher.model_fields.items() if getattr(matcher, name) != field.default
+    ]
+    first, *rest = [_condition(matcher, option) for option in narrowing] or [say("routes.every_alert")]
+    for condition in rest:
+        first = say("common.dotted", first=first, rest=condition)
+    return first
+
+
+def _condition(matcher: Matcher, option: str) -> Phrase:
+    value = getattr(matcher, option)
+    return say(
+        f"routes.only_{option}", values=value if isinstance(value, str) else ", ".join(map(str, value))
+    )
 
 
 def is_at_least(severity: Severity, event: str) -> bool:

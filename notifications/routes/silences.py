@@ -6,9 +6,9 @@ from datetime import datetime
 from sqlalchemy import bindparam, select
 
 from config.errors import NotFound
-from config.phrases import say
+from config.phrases import Phrase, say
 from config.settings.alerts import ASKER, NOTIFY, Matcher
-from notifications.routes.matching import mismatch
+from notifications.routes.matching import described, mismatch
 from notifications.tables import silences
 from storage.runs.model import Run
 from storage.transactions import Reader, Transaction
@@ -27,6 +27,13 @@ class Silence:
     created_at: datetime
     ends_at: datetime
 
+    @property
+    def scope(self) -> Phrase:
+        what = described(self.matcher)
+        if self.routes:
+            return say("routes.on_routes", what=what, routes=", ".join(self.routes))
+        return say("routes.on_every_route", what=what)
+
     def is_on(self, route: str) -> bool:
         """What a member is told of their own runs is not an admin's to silence."""
         return route in self.routes if self.routes else route not in (ASKER, NOTIFY)
@@ -37,7 +44,7 @@ class Silence:
 
 def active(reader: Reader) -> list[Silence]:
     """Newest first."""
-    return [Silence(**row._asdict()) for row in reader.all(_ACTIVE.params(now=reader.now))]
+    return [Silence(**row._asdict()) for row in reader.all(_ACTIVE, now=reader.now)]
 
 
 def begin(tx: Transaction, silence: Silence) -> None:

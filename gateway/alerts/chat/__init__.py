@@ -1,0 +1,1 @@
+"""`/footnotes route`, `silence`, `receipts` and `notify`, and their buttons."""
