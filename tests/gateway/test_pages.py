@@ -30,6 +30,18 @@ async def test_a_long_page_is_read_in_windows_from_the_cache_until_that_is_clear
     assert (await run("cache", "clear", "127.0.0.1")).out == "Removed 1 page from the cache.\n"
 
 
+@pytest.mark.parametrize(
+    ("options", "begins"),
+    [
+        (["--outline"], "0  Tides"),
+        (["--chunks"], "1  Tides: Note 0:"),
+        (["--about", "399", "--fresh"], "Tides\n\n[…]\n\nNote 399:"),
+    ],
+)
+async def test_a_view_shows_its_part_of_the_page(run, long_page, options, begins):
+    assert (await run("fetch", long_page, *options)).out.lstrip().startswith(begins)
+
+
 async def test_a_page_is_saved_in_the_data_folder(run, tmp_path, long_page):
     saved = Path((await run("fetch", long_page, "--save")).out.strip())
     assert saved.parent == tmp_path / "data" / "saved"
