@@ -4,22 +4,28 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
+from acquisition.crawling import Crawler
 from acquisition.extraction import Extractor
 from acquisition.web import Web, open_web
 from adapters.port import Adapter
 from config.clock import Clock
 from config.loading import Configuration
 from gateway.access.people import People
-from gateway.chat.attachments import fetching_attachments
 from gateway.chat.channels import Channels
 from gateway.chat.conversations import Conversations
 from gateway.chat.turn import Services
+from gateway.crawls.job import CrawlJob
 from gateway.home import prepare_home
+from gateway.inquiry.attachments import fetching_attachments
+from gateway.inquiry.resolver import Resolver
+from gateway.runs.deciding import Decisions
 from gateway.runs.presence import Presence
 from gateway.runs.runner import Runner
 from gateway.runs.service import Runs
 from notifications.alerts import Alerts
+from research.instructions import Instructions
 from research.job import Researcher
+from research.models import Models
 from storage.database import Database
 
 
@@ -32,6 +38,7 @@ class App:
     alerts: Alerts
     extractor: Extractor
     web: Web
+    models: Models
     runner: Runner
 
 
@@ -51,14 +58,24 @@ async def open_app(
                 settings, database, clock, extractor, secrets=configuration.secrets, home=configuration.home
             )
         )
+        models = await stack.enter_async_context(Models(settings, configuration.secrets, database, clock))
+        for source in models.balance_sources:
+            web.balances.add(source)
 
         people, channels = People(settings.access), Channels(settings.chat)
         conversations = Conversations(channels)
         alerts = Alerts(settings, channels.language_of, people.admins)
-        runs = Runs(settings.runs, announcers=[conversations.close, alerts.run_ended])
-        services = Services(settings, people, channels, runs, conversations, adapters)
+        runs = Runs(settings.runs, announcers=[conversations.announce, alerts.run_ended])
+        resolver = Resolver(settings, Instructions(configuration.home))
+        decisions = Decisions(settings, runs, conversations.remind)
+        services = Services(settings, people, channels, runs, resolver, decisions, conversations, adapters)
 
-        researcher = Researcher(web.searcher, web.fetcher, extractor, clock)
-        jobs = {"research": fetching_attachments(researcher, adapters)}
+        researcher = Researcher(
+            web.searcher, web.fetcher, extractor, clock, models=models, home=configuration.home
+        )
+        jobs = {
+            "research": fetching_attachments(researcher, adapters),
+            "crawl": CrawlJob(Crawler(web.fetcher)),
+        }
         runner = Runner(database, runs, jobs, presence, settings.runs, clock)
-        yield App(configuration, clock, database, services, alerts, extractor, web, runner)
+        yield App(configuration, clock, database, services, alerts, extractor, web, models, runner)

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from adapters.port import Adapter, Host
@@ -23,6 +24,8 @@ from gateway.home import as_the_gateway
 from gateway.http.server import CannotListen, listening
 from notifications.monitor import Monitor
 from notifications.outbox import Outbox
+from research.models import warm
+from storage.database import StorageFailed
 from storage.transactions import Transaction
 
 
@@ -51,10 +54,20 @@ async def serving(
         app = await stack.enter_async_context(open_app(configuration, clock, adapters))
         database = app.database
 
+        await asyncio.to_thread(warm, settings)  # or the first command would wait for the price list
         inbox = ChatInbox(database, app.services)
         outbox = Outbox(database, adapters, clock, app.alerts)
         monitor = Monitor(
-            database, clock, settings.monitor, app.alerts, in_chats, [app.runner.reclaim, inbox.forget_old]
+            database,
+            clock,
+            settings.monitor,
+            app.alerts,
+            in_chats,
+            [
+                app.runner.reclaim,
+                inbox.forget_old,
+                partial(database.write, app.services.decisions.remind_and_expire),
+            ],
         )
         notices = [*configuration.warnings]
         if in_chats and (code := await database.write(_pairing_code, app)):
@@ -75,6 +88,7 @@ async def serving(
             monitor.run(),
             follow_progress(database, app.services),
             run_errands(database, {"doctor": lambda: examine_for_chat(app)}),
+            _refresh_balances(app),
             app.runner.serve(),
         ):
             await stack.enter_async_context(_in_the_background(tasks, part))
@@ -103,6 +117,14 @@ async def _in_the_background(
     finally:
         task.cancel()
         await asyncio.wait([task])
+
+
+async def _refresh_balances(app: App) -> None:
+    """Apart from the monitor, which contacts no provider."""
+    while True:
+        with suppress(StorageFailed):
+            await app.web.balances.refresh_due()
+        await app.clock.sleep(app.configuration.settings.monitor.interval_seconds)
 
 
 def _pairing_code(tx: Transaction, app: App) -> str | None:

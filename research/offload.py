@@ -1,15 +1,20 @@
 """Ranking is pure Python, and must not keep chat commands waiting."""
 
 import asyncio
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
 from typing import TypeVar, TypeVarTuple
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
-_TURN_SECONDS = 0.001
+_TURN_SECONDS = 0.002
+_LONGEST_PAUSE_SECONDS = 1
+_served: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("served", default=None)
 
 
 class Offload:
@@ -19,14 +24,22 @@ class Offload:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="research")
 
     async def __call__(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+        loop, context = asyncio.get_running_loop(), copy_context()
+        context.run(_served.set, loop)
+        return await loop.run_in_executor(self._thread, lambda: context.run(work, *arguments))
 
 
 def politely(items: Iterable[T]) -> Iterator[T]:
-    """Offer the GIL every millisecond of a long loop. Left alone, Python makes the event loop wait five."""
-    offered = time.perf_counter()
+    """Every few milliseconds of a long loop, stand aside until the event loop has gone round once.
+
+    The loop gives up the GIL at each system call, and a busy thread would keep it for 5 ms each time.
+    """
+    loop, since = _served.get(), time.perf_counter()
     for item in items:
         yield item
-        if time.perf_counter() - offered > _TURN_SECONDS:
-            time.sleep(0)
-            offered = time.perf_counter()
+        if loop and time.perf_counter() - since > _TURN_SECONDS:
+            went_round = threading.Event()
+            with suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(went_round.set)
+                went_round.wait(_LONGEST_PAUSE_SECONDS)
+            since = time.perf_counter()

@@ -3,6 +3,7 @@
 from pydantic import ValidationInfo, field_validator
 
 from config.settings.alerts import MonitorSettings, Routes
+from config.settings.crawl import CrawlSettings
 from config.settings.gateway import AccessSettings, ChatSettings, LogSettings, RunSettings, ServerSettings
 from config.settings.models import (
     USUAL_ENDPOINTS,
@@ -36,6 +37,7 @@ class Settings(Section):
     monitor: MonitorSettings = MonitorSettings()
     search: SearchSettings = SearchSettings()
     acquisition: AcquisitionSettings = AcquisitionSettings()
+    crawl: CrawlSettings = CrawlSettings()
     providers: ProviderSettings = ProviderSettings()
     mcp: dict[McpName, McpServerSettings] = {}  # noqa: RUF012
     research: ResearchSettings = ResearchSettings()

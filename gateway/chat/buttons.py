@@ -26,6 +26,8 @@ class Action(StrEnum):
     REVISE = "revise"
     REJECT = "reject"
     RESUME = "resume"
+    CRAWL_MORE = "crawl_more"
+    ASK_ABOUT_PAGES = "ask_about_pages"
     GET_REPORT = "get_report"
     RESEND = "resend"
     MARK_DELIVERED = "mark_delivered"

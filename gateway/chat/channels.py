@@ -23,6 +23,8 @@ class Channel:
     language: str
     timezone: str
     project: str
+    model: str
+    """Empty unless the chat has chosen one."""
 
 
 def local_time(moment: datetime, timezone: str) -> str:
@@ -35,6 +37,7 @@ class Channels:
             "language": defaults.language,
             "timezone": defaults.timezone,
             "project": DEFAULT_PROJECT,
+            "model": "",
         }
 
     def get(self, reader: Reader, destination: DestinationId) -> Channel:

@@ -1,98 +1,140 @@
-"""A run's messages in the chat where it was asked: one root that is edited, and the result under it."""
+"""A run's messages in each chat that follows it: one root that is edited, and the result under it."""
 
-from sqlalchemy import select
+from dataclasses import dataclass, replace
 
-from adapters.inbound import Place
-from adapters.message import Message, paragraph_of
+from sqlalchemy import bindparam, select
+
+from adapters.message import Mention, Message, Paragraph, Text, paragraph_of, spans_of
+from adapters.text import shortened
 from config.addresses import TERMINAL, Address
-from config.ids import DeliveryId
-from config.phrases import say
+from config.ids import DeliveryId, DestinationId
+from config.phrases import Phrase, say
 from gateway.chat.buttons import Action, button
 from gateway.chat.channels import Channels
+from gateway.chat.root_message import Standing, bare_root_message, root_message
 from gateway.chat.tables import conversations
-from gateway.chat.views.progress import Standing, root_message
-from gateway.chat.views.result import result_message
-from gateway.runs.continuing import can_go_deeper
-from gateway.runs.reports import report_file, report_of
-from gateway.runs.snapshot import Snapshot
+from gateway.presenters import presenter_of
+from gateway.runs.presenter import Shown
 from notifications.outbox import Fallback, Letter, post, revise
 from storage import destinations
-from storage.runs.model import Run, Status
+from storage.runs import gates, queries
+from storage.runs.model import ENDED, Run, Status
 from storage.transactions import Transaction
+
+_FOLLOWERS = select(conversations).where(conversations.c.run_id == bindparam("run"))
+
+
+@dataclass(frozen=True)
+class _Follower:
+    to: Address
+    language: str
+    is_where_asked: bool
+    root: DeliveryId | None = None
+
+    def may_read(self, run: Run) -> bool:
+        return self.is_where_asked or not run.private
+
+    def fallback(self, run: Run) -> Fallback | None:
+        if not self.is_where_asked or self.to == run.asker.direct:
+            return None
+        return Fallback(run.asker.direct, paragraph_of(say("chat.could_not_post"), self.language))
 
 
 class Conversations:
     def __init__(self, channels: Channels) -> None:
         self._channels = channels
 
-    def open(self, tx: Transaction, run: Run, place: Place, standing: Standing, language: str) -> None:
-        message = _root(tx, run, standing, language)
-        fallback = None if place.audience == "direct" else _to_the_asker(run, place.address, language)
-        letter = Letter(
-            place.address, message, "run.started", run_id=run.id, thread=place.thread, fallback=fallback
+    def follow(
+        self, tx: Transaction, run: Run, chat: Address, standing: Standing, thread: str | None = None
+    ) -> bool:
+        """Post the run's root in a chat: where it was asked, or one that watches. False if it is there."""
+        destination = destinations.ensure(tx, chat)
+        if any(row.destination_id == destination for row in tx.all(_FOLLOWERS, run=run.id)):
+            return False
+        follower = self._follower(tx, run, destination, chat.topic)
+        message, fallback = _root(tx, run, standing, follower), follower.fallback(run)
+        root = post(
+            tx, Letter(follower.to, message, "run.started", run_id=run.id, thread=thread, fallback=fallback)
         )
-        tx.insert(conversations, run_id=run.id, root=post(tx, letter))
+        tx.insert(conversations, run_id=run.id, destination_id=destination, topic=chat.topic, root=root)
+        return True
 
     def show_progress(self, tx: Transaction, run: Run, standing: Standing) -> None:
-        if found := self._whereabouts(tx, run):
-            root, _, language = found
-            revise(tx, root, _root(tx, run, standing, language))
+        for follower in self._followers(tx, run):
+            assert follower.root
+            revise(tx, follower.root, _root(tx, run, standing, follower))
 
-    def close(self, tx: Transaction, run: Run) -> None:
-        """Called in the transaction that ends the run."""
-        if not (found := self._whereabouts(tx, run)):
-            return
-        root, address, language = found
-        revise(tx, root, _root(tx, run, Standing(tx.now), language))
-        post_result(tx, run, address, language, under=root)
+    def announce(self, tx: Transaction, run: Run) -> None:
+        """Called in the transaction in which a run ends, or comes to wait for a person."""
+        self.show_progress(tx, run, Standing(tx.now, workers=tuple(queries.children(tx, run.id))))
+        for each in self._followers(tx, run):
+            if each.is_where_asked or (run.status in ENDED and each.may_read(run)):
+                _post_outcome(tx, run, each, _headline(run))
 
-    def _whereabouts(self, tx: Transaction, run: Run) -> tuple[DeliveryId, Address, str] | None:
-        root = tx.value(select(conversations.c.root).where(conversations.c.run_id == run.id))
-        if root is None or run.destination_id is None:
-            return None
-        address = destinations.address_of(tx, run.destination_id, run.topic)
-        return root, address, self._channels.get(tx, run.destination_id).language
+    def remind(self, tx: Transaction, run: Run) -> None:
+        for each in self._followers(tx, run):
+            if each.is_where_asked:
+                _post_outcome(tx, run, each, say("gate.reminder", run=run.id, question=_question(run)))
 
+    def _followers(self, tx: Transaction, run: Run) -> list[_Follower]:
+        rows = tx.all(_FOLLOWERS, run=run.id)
+        return [
+            replace(self._follower(tx, run, row.destination_id, row.topic), root=row.root) for row in rows
+        ]
 
-def post_result(
-    tx: Transaction,
-    run: Run,
-    to: Address,
-    language: str,
-    *,
-    under: DeliveryId | None = None,
-    thread: str | None = None,
-) -> None:
-    """`under` is the run's root. Without it, this shows the result again, and mentions nobody."""
-    report = report_of(tx, run)
-    actions = []
-    if report and run.status is not Status.FAILED:
-        actions = [*([Action.GO_DEEPER] if can_go_deeper(run) else []), Action.ASK_MORE, Action.EXPORT]
-    buttons = tuple(button(tx, action, run.id, language) for action in actions)
-    in_a_chat = to.platform != TERMINAL
-    letter = Letter(
-        to,
-        result_message(
-            run, report, language, buttons, mention=in_a_chat and bool(under), in_full=not in_a_chat
-        ),
-        f"run.{run.status}" if under else "run.shown",
-        run_id=run.id,
-        files=(report_file(run, report, Snapshot.of(run).format, language),) if report and in_a_chat else (),
-        thread=thread,
-        under=under,
-        fallback=_to_the_asker(run, to, language) if under else None,
-    )
-    post(tx, letter)
+    def _follower(
+        self, tx: Transaction, run: Run, destination: DestinationId, topic: str | None
+    ) -> _Follower:
+        language = self._channels.get(tx, destination).language
+        is_where_asked = (destination, topic) == (run.destination_id, run.topic)
+        return _Follower(destinations.address_of(tx, destination, topic), language, is_where_asked)
 
 
-def _root(tx: Transaction, run: Run, standing: Standing, language: str) -> Message:
-    can_cancel = run.status in (Status.QUEUED, Status.RUNNING)
-    return root_message(
-        run, standing, language, button(tx, Action.CANCEL, run.id, language) if can_cancel else None
-    )
+def show_again(tx: Transaction, run: Run, to: Address, language: str, thread: str | None) -> None:
+    """For a chat that may see the run. It mentions nobody."""
+    if composed := _outcome(tx, run, _Follower(to, language, is_where_asked=False), _headline(run)):
+        message, shown = composed
+        post(tx, Letter(to, message, "run.shown", run_id=run.id, files=shown.files, thread=thread))
 
 
-def _to_the_asker(run: Run, address: Address, language: str) -> Fallback | None:
-    if address == run.asker.direct:
+def _post_outcome(tx: Transaction, run: Run, follower: _Follower, headline: Phrase) -> None:
+    if composed := _outcome(tx, run, follower, headline):
+        message, shown = composed
+        letter = Letter(follower.to, message, f"run.{run.status}", run_id=run.id, files=shown.files)
+        post(tx, replace(letter, under=follower.root, fallback=follower.fallback(run)))
+
+
+def _outcome(
+    tx: Transaction, run: Run, follower: _Follower, headline: Phrase
+) -> tuple[Message, Shown] | None:
+    language, in_a_chat = follower.language, follower.to.platform != TERMINAL
+    shown = presenter_of(run).shown(tx, run, language, in_a_chat=in_a_chat)
+    if shown is None:
         return None
-    return Fallback(run.asker.direct, paragraph_of(say("chat.could_not_post"), language))
+    mention = (Mention(run.asker, run.asker_name), Text(" ")) if in_a_chat and follower.is_where_asked else ()
+    opening = [Paragraph((*mention, *spans_of(headline, language)))]
+    opening += [paragraph_of(run.detail, language)] if run.detail else []
+    actions = (Action.RESUME, Action.CANCEL) if run.status is Status.INTERRUPTED else shown.actions
+    # A gate's buttons are for this showing alone. Cancel is the run's own.
+    gate = gates.undecided(tx, run.id) if run.status is Status.WAITING else None
+    subject = f"{run.id} {gate.key}" if gate else run.id
+    buttons = tuple(
+        button(tx, each, run.id if each is Action.CANCEL else subject, language) for each in actions
+    )
+    return Message((*opening, *shown.blocks), buttons, shown.in_full), shown
+
+
+def _headline(run: Run) -> Phrase:
+    return say(f"chat.result_{run.status}", question=_question(run), run=run.id, by=run.cancelled_by or "")
+
+
+def _question(run: Run) -> str:
+    return shortened(run.question, 200)
+
+
+def _root(tx: Transaction, run: Run, standing: Standing, follower: _Follower) -> Message:
+    if not follower.may_read(run):
+        return bare_root_message(run, follower.language)
+    can_cancel = follower.is_where_asked and run.status in (Status.QUEUED, Status.RUNNING)
+    cancel = button(tx, Action.CANCEL, run.id, follower.language) if can_cancel else None
+    return root_message(run, standing, follower.language, cancel)

@@ -7,8 +7,6 @@ from config.phrases import say
 from gateway.chat.options import OPTIONS
 from research.spec import Depth
 
-_FILE_SLOTS = ("file", "file2", "file3")
-
 
 def _word(name: str, *, required: bool = False, choices: tuple[str, ...] = ()) -> Option:
     description = say(f"commands.word_{name}")
@@ -17,10 +15,17 @@ def _word(name: str, *, required: bool = False, choices: tuple[str, ...] = ()) -
     )
 
 
-_RESEARCH_OPTIONS = (
-    _word("question", required=True),
-    *(option.declared for option in OPTIONS.values() if option.available),
-    *(Option(name, say("commands.option_file"), kind="file") for name in _FILE_SLOTS),
+def _options(*but: str) -> tuple[Option, ...]:
+    return tuple(option.declared for name, option in OPTIONS.items() if name not in but)
+
+
+_FILES = tuple(Option(name, say("commands.option_file"), kind="file") for name in ("file", "file2"))
+_RESEARCH = (_word("question", required=True), *_options("workers"), *_FILES)
+_SWARM = _options("mode", "story", "category", "rounds", "thin")
+_CRAWL = (
+    _word("url", required=True),
+    *(Option(name, say(f"commands.option_{name}"), kind="integer") for name in ("pages", "depth")),
+    Option("into", say("commands.option_into"), completes=True),
 )
 
 # Each subcommand of /footnotes, with the words that follow it.
@@ -30,11 +35,13 @@ FOR_MEMBERS: dict[str, tuple[Option, ...]] = {
     "runs": (),
     "show": (_word("run"),),
     "cancel": (_word("run"),),
+    "resume": (_word("run"),),
+    "approve": (_word("run"),),
     "whoami": (),
     "link": (_word("code"),),
 }
 FOR_ADMINS: dict[str, tuple[Option, ...]] = {
-    "set": (_word("setting", choices=("language", "timezone", "project")), _word("value")),
+    "set": (_word("setting", choices=("language", "timezone", "project", "model")), _word("value")),
     "pair": (_word("code"),),
     "access": (_word("change", choices=("allow", "admin", "revoke", "forget")), _word("who")),
     "audit": (),
@@ -46,9 +53,20 @@ COMMANDS = (
         "research",
         say("commands.research"),
         subcommands=tuple(
-            CommandSpec(depth, say(f"commands.depth_{depth}"), _RESEARCH_OPTIONS) for depth in get_args(Depth)
+            CommandSpec(depth, say(f"commands.depth_{depth}"), _RESEARCH) for depth in get_args(Depth)
         ),
     ),
+    CommandSpec(
+        "swarm",
+        say("commands.swarm"),
+        subcommands=(
+            CommandSpec(
+                "research", say("commands.swarm_research"), (_word("question", required=True), *_SWARM)
+            ),
+            CommandSpec("compare", say("commands.swarm_compare"), (_word("what", required=True), *_SWARM)),
+        ),
+    ),
+    CommandSpec("crawl", say("commands.crawl"), _CRAWL),
     CommandSpec(
         "footnotes",
         say("commands.footnotes"),

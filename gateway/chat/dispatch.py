@@ -11,10 +11,12 @@ from config.spelling import nearest
 from gateway.access.people import Role
 from gateway.chat import buttons
 from gateway.chat.buttons import Action
+from gateway.chat.declarations import COMMANDS as DECLARED
 from gateway.chat.grammar import first_word, plainly
-from gateway.chat.handlers import about, admin, joining, research, runs
+from gateway.chat.handlers import about, admin, crawls, gates, joining, research, runs
 from gateway.chat.turn import Handler, Reply, Turn
 from notifications.outbox import run_behind
+from storage.runs.model import Status
 
 Audience = Literal["anyone", "members", "admins"]
 
@@ -33,6 +35,8 @@ SUBCOMMANDS = {
     "runs": Entry(runs.list_runs),
     "show": Entry(runs.show),
     "cancel": Entry(runs.cancel),
+    "resume": Entry(gates.resume),
+    "approve": Entry(gates.approve),
     "whoami": Entry(about.whoami, "anyone"),
     "link": Entry(joining.link, with_words="anyone"),
     "set": Entry(admin.set_channel, "admins"),
@@ -41,15 +45,34 @@ SUBCOMMANDS = {
     "audit": Entry(admin.audit_trail, "admins"),
     "doctor": Entry(admin.doctor, "admins"),
 }
-COMMANDS = {"research": Entry(research.research), "start": SUBCOMMANDS["help"], "help": SUBCOMMANDS["help"]}
+COMMANDS = {
+    "research": Entry(research.research),
+    "swarm": Entry(research.swarm),
+    "crawl": Entry(crawls.crawl),
+    "start": SUBCOMMANDS["help"],
+    "help": SUBCOMMANDS["help"],
+}
 BUTTONS = {
     Action.CANCEL: Entry(runs.cancel),
     Action.GO_DEEPER: Entry(research.go_deeper),
     Action.ASK_MORE: Entry(research.ask_more),
+    Action.START: Entry(gates.press_approve),
+    Action.EDIT_PLAN: Entry(gates.press_revise),
+    Action.APPROVE: Entry(gates.press_approve),
+    Action.REVISE: Entry(gates.press_revise),
+    Action.REJECT: Entry(gates.press_reject),
+    Action.RESUME: Entry(gates.resume),
+    Action.CRAWL_MORE: Entry(crawls.crawl_more),
+    Action.ASK_ABOUT_PAGES: Entry(crawls.ask_about_pages),
     Action.GET_REPORT: Entry(runs.show),
     Action.EXPORT: Entry(runs.export),
     Action.APPROVE_ACCESS: Entry(joining.approve, "admins"),
     Action.DENY_ACCESS: Entry(joining.deny, "admins"),
+}
+_QUESTIONS_ABOUT = {
+    "research": research.follow_up,
+    "swarm": research.follow_up,
+    "crawl": crawls.question_about,
 }
 
 _TYPED_COMMAND = re.compile(r"/(\w+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
@@ -107,12 +130,16 @@ def _conversation(turn: Turn, text: str) -> Reply:
     run_id = run_behind(turn.tx, turn.inbound.place.address, said.replies_to) if said.replies_to else None
     if run_id is None:
         return research.plain_words(turn, text)
-    return research.follow_up(turn, turn.readers_of_a_post.run(turn.tx, run_id), text)
+    run = turn.readers_of_a_post.run(turn.tx, run_id)
+    if run.status is Status.WAITING:
+        return gates.reply_to_a_gate(turn, run, text)
+    answer = _QUESTIONS_ABOUT.get(run.kind)
+    return answer(turn, run, text) if answer else research.plain_words(turn, text)
 
 
 def _unknown_command(_turn: Turn, name: str) -> Reply:
-    forms = {"research": "/research", "footnotes": "/footnotes"} | {
-        each: f"/footnotes {each}" for each in SUBCOMMANDS
+    forms = {each: f"/footnotes {each}" for each in SUBCOMMANDS} | {
+        each.name: f"/{each.name}" for each in DECLARED
     }
     meant = nearest(name, forms, cutoff=0.7)
     mend = say("common.did_you_mean", name=forms[meant]) if meant else say("chat.try_help")
@@ -120,7 +147,7 @@ def _unknown_command(_turn: Turn, name: str) -> Reply:
 
 
 def _unknown_subcommand(_turn: Turn, word: str) -> Reply:
-    meant = nearest(word, [*SUBCOMMANDS, "research"])
-    form = "/research" if meant == "research" else f"/footnotes {meant}"
+    meant = nearest(word, [*SUBCOMMANDS, *(each.name for each in DECLARED)])
+    form = f"/footnotes {meant}" if meant in SUBCOMMANDS else f"/{meant}"
     mend = say("common.did_you_mean", name=form) if meant else say("chat.try_help")
     raise Invalid(say("chat.no_such_command", typed=f"/footnotes {word[:40]}", mend=mend))

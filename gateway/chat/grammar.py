@@ -7,7 +7,7 @@ from config.errors import Invalid
 from config.phrases import say
 from config.spelling import is_one_slip_from
 from gateway.chat.options import OPTIONS
-from gateway.runs.request import DEPTH_WORDS
+from gateway.inquiry.request import DEPTH_WORDS
 
 LONGEST_TEXT = 8000
 

@@ -19,6 +19,7 @@ from gateway.chat.handlers.runs import over_limit
 from gateway.chat.tables import inbox
 from gateway.chat.turn import Reply, Services, Turn
 from notifications.outbox import Letter, post
+from research.models import model_names
 from research.sources import library_names
 from storage import audit, destinations
 from storage.database import Database
@@ -64,8 +65,12 @@ class ChatInbox:
             person = self._services.people.identify(reader, sender, names)
             if not person.is_allowed:
                 return []
-            if option == "in":
+            if option in ("in", "into"):
                 return list(library_names())
+            if option == "model":
+                return list(model_names(self._services.settings))
+            if option == "playbook":
+                return [each.name for each in self._services.resolver.instructions.playbooks()]
             return [
                 run.id for run in Readers(destination, place.address.topic, person).runs(reader, limit=100)
             ]

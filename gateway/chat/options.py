@@ -8,6 +8,7 @@ from adapters.commands import Option
 from config.phrases import say
 
 _SWITCH = "on|off|yes|no|true|false"
+_COMPLETED = ("in", "model", "playbook")
 
 
 @dataclass(frozen=True)
@@ -17,13 +18,13 @@ class ChatOption:
     """The shape of its values, by which a mistyped option is told from a word of the question."""
     kind: Literal["text", "integer", "switch"] = "text"
     choices: tuple[str, ...] = ()
-    available: bool = True
-    """False for a name that is kept for later, so that it is refused and not taken for the question."""
 
     @property
     def declared(self) -> Option:
         description = say(f"commands.option_{self.name}")
-        return Option(self.name, description, self.kind, choices=self.choices, completes=self.name == "in")
+        return Option(
+            self.name, description, self.kind, choices=self.choices, completes=self.name in _COMPLETED
+        )
 
     def could_take(self, value: str) -> bool:
         shape = {"integer": r"\d+", "switch": _SWITCH}.get(
@@ -41,19 +42,20 @@ OPTIONS = {
         ChatOption("lang", r"[a-z]{2}"),
         ChatOption("rounds", kind="integer"),
         ChatOption("time", r"\d+[smh]"),
-        ChatOption("provider", "searxng|duckduckgo|bing|wikipedia"),
+        ChatOption("provider", "searxng|duckduckgo|bing|wikipedia|brave|tavily|arxiv"),
         ChatOption("files"),
         ChatOption("format", choices=("html", "md", "json")),
         ChatOption("web", kind="switch"),
         ChatOption("thin", kind="switch"),
         ChatOption("offline", kind="switch"),
-        ChatOption("budget", r"\$?[\d.]+", available=False),
-        ChatOption("plan", kind="switch", available=False),
-        ChatOption("review", kind="switch", available=False),
-        ChatOption("model", available=False),
-        ChatOption("mode", "arxiv|novel", available=False),
-        ChatOption("story", "(non)?fiction", available=False),
-        ChatOption("category", available=False),
-        ChatOption("playbook", available=False),
+        ChatOption("budget", r"\$?[\d.]+"),
+        ChatOption("plan", kind="switch"),
+        ChatOption("review", kind="switch"),
+        ChatOption("model"),
+        ChatOption("mode", choices=("arxiv", "novel")),
+        ChatOption("story", choices=("fiction", "nonfiction")),
+        ChatOption("category"),
+        ChatOption("playbook"),
+        ChatOption("workers", kind="integer"),
     )
 }

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from config.ids import RunId
 from config.phrases import Phrase
+from gateway.chat.root_message import Standing, progress_of
 from gateway.chat.turn import Services
-from gateway.chat.views.progress import Standing, state_of
 from notifications.monitor import is_stalled
 from storage.database import Database, StorageFailed
 from storage.runs import queries
@@ -20,25 +20,14 @@ SECONDS_WITHOUT_NEWS = 5  # the time taken, and a stall, change with no row chan
 
 
 async def follow_progress(database: Database, services: Services) -> None:
-    shown: dict[RunId, Phrase] = {}
+    shown: dict[RunId, list[Phrase]] = {}
 
-    def changed(reader: Reader) -> list[tuple[Run, Standing]]:
-        places = services.runs.places(reader)
-        standings = [
-            (
-                run,
-                Standing(
-                    reader.now, places.get(run.id), is_stalled(run, reader.now, services.settings.monitor)
-                ),
-            )
-            for run in queries.with_status(reader, ACTIVE)
-        ]
-        for ended in shown.keys() - {run.id for run, _ in standings}:
-            del shown[ended]
+    def standings(reader: Reader) -> list[tuple[Run, Standing]]:
+        places, monitor = services.runs.places(reader), services.settings.monitor
         return [
-            (run, at)
-            for run, at in standings
-            if run.destination_id and shown.get(run.id) != state_of(run, at)
+            (run, Standing(reader.now, places.get(run.id), is_stalled(run, reader.now, monitor), workers))
+            for run in queries.oldest(reader, runs.c.status.in_(ACTIVE), runs.c.parent_id.is_(None))
+            for workers in [tuple(queries.children(reader, run.id)) if run.kind == "swarm" else ()]
         ]
 
     def show(tx: Transaction, run: Run, standing: Standing) -> None:
@@ -49,8 +38,11 @@ async def follow_progress(database: Database, services: Services) -> None:
     with database.wakeups.listen(RUNS_CHANGED) as changes:
         while True:
             with suppress(StorageFailed):
-                for run, standing in await database.read(changed):
-                    await database.write(show, run, standing)
-                    shown[run.id] = state_of(run, standing)
+                active = await database.read(standings)
+                now = {run.id: progress_of(run, standing) for run, standing in active}
+                for run, standing in active:
+                    if now[run.id] != shown.get(run.id):
+                        await database.write(show, run, standing)
+                shown = now
             await asyncio.sleep(SECONDS_BETWEEN_PASSES)
             await changes.wait(at_most=SECONDS_WITHOUT_NEWS)

@@ -34,11 +34,14 @@ channels = Table(
     Column("language", Text),
     Column("timezone", Text),
     Column("project", Text),
+    Column("model", Text),
 )
 conversations = Table(
     "conversations",
     metadata,
     run_id_column(primary_key=True),
+    Column("destination_id", Text, ForeignKey(destinations.c.id), primary_key=True),
+    Column("topic", Text),
     Column("root", Text, nullable=False),
 )
 buttons = Table(

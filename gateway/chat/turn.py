@@ -13,6 +13,8 @@ from gateway.access.visibility import Readers
 from gateway.chat.buttons import Action, button
 from gateway.chat.channels import Channel, Channels
 from gateway.chat.conversations import Conversations
+from gateway.inquiry.resolver import Resolver
+from gateway.runs.deciding import Decisions
 from gateway.runs.service import Runs
 from storage.transactions import Transaction
 
@@ -23,6 +25,8 @@ class Services:
     people: People
     channels: Channels
     runs: Runs
+    resolver: Resolver
+    decisions: Decisions
     conversations: Conversations
     adapters: Mapping[str, Adapter]
 

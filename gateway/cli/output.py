@@ -8,10 +8,7 @@ from config.errors import FootnotesError, Invalid
 from config.phrases import say
 from config.spelling import suggestion
 from gateway.cli.console import Console
-from gateway.runs.reports import MEDIA_TYPES, report_file
-from gateway.runs.request import FileFormat
-from research.report import Report
-from storage.runs.model import Run
+from gateway.runs.presenter import MEDIA_TYPES, FileFormat
 
 _FORMATS: dict[str, FileFormat] = {
     **{form: form for form in MEDIA_TYPES},
@@ -36,8 +33,7 @@ class Output:
             raise Invalid(say("cli.bad_output", file=str(file)))
         return cls(_FORMATS[name], file)
 
-    def write(self, console: Console, run: Run, report: Report) -> None:
-        content = report_file(run, report, self.form).content
+    def write(self, console: Console, run_id: str, content: bytes) -> None:
         if self.file is None:
             (console.markdown if self.form == "md" else console.text)(content.decode())
             return
@@ -45,5 +41,5 @@ class Output:
             self.file.write_bytes(content)
         except OSError as error:
             why = error.strerror or ""
-            raise FootnotesError(say("cli.cannot_write", file=str(self.file), why=why, run=run.id)) from error
+            raise FootnotesError(say("cli.cannot_write", file=str(self.file), why=why, run=run_id)) from error
         console.remark(say("cli.written", file=str(self.file)))

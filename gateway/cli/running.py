@@ -29,6 +29,7 @@ class Exit(IntEnum):
     DONE = 0
     FAILED = 1
     WRONG_CALL = 2
+    AT_A_GATE = 3
     INTERRUPTED = 130
 
 

@@ -1,17 +1,25 @@
 """Starting, listing, reading and cancelling runs."""
 
+from collections.abc import Callable
+from functools import partial
+
 from aiohttp import web
 
 from config.errors import Invalid
 from config.phrases import say
 from gateway.access.people import Person
 from gateway.app import App
+from gateway.crawls.request import CrawlRequest
 from gateway.http.reading import Paging, Query, body_of, query_of
+from gateway.inquiry.request import ResearchRequest
+from gateway.inquiry.resolver import Asking
 from gateway.runs import reports
-from gateway.runs.request import FileFormat, ResearchRequest
-from gateway.runs.snapshot import resolve
+from gateway.runs.presenter import MEDIA_TYPES, FileFormat
+from gateway.runs.request import Request
 from storage.runs import queries
-from storage.runs.model import Status
+from storage.runs.gates import Verdict
+from storage.runs.model import Run, Status
+from storage.transactions import Transaction
 
 ADMIN = Person.operator("api", "admin")
 LONGEST_KEY = 200
@@ -31,6 +39,13 @@ class ReportQuery(Query):
     format: FileFormat | None = None
 
 
+class Decision(Request):
+    verdict: Verdict = "approve"
+    note: str | None = None
+    gate: str | None = None
+    """The `key` of the gate that was looked at, to be sure of deciding that one."""
+
+
 class RunsApi:
     def __init__(self, app: App) -> None:
         self._app = app
@@ -43,17 +58,29 @@ class RunsApi:
             web.get("/runs/{id}", self.read),
             web.get("/runs/{id}/report", self.report),
             web.post("/runs/{id}/cancel", self.cancel),
+            web.post("/runs/{id}/approve", self.approve),
+            web.post("/runs/{id}/resume", self.resume),
         ]
 
     async def start(self, request: web.Request) -> web.Response:
         key = request.headers.get("Idempotency-Key")
         if key is not None and not (0 < len(key) <= LONGEST_KEY and key.isascii()):
             raise Invalid(say("api.bad_key", longest=LONGEST_KEY))
-        snapshot = resolve(ResearchRequest.read(await body_of(request)), self._app.configuration.settings)
-        new = snapshot.asked_by(ADMIN, request_key=key and f"{ADMIN.account}:{key}")
-        run = await self._database.write(self._app.services.runs.start, new)
-        body = await self._database.read(reports.run_json, run.id)
-        return web.json_response(body, status=202, headers={"Location": f"{request.path}/{run.id}"})
+        request_key, services = key and f"{ADMIN.account}:{key}", self._app.services
+        body = await body_of(request)
+        asked = (CrawlRequest if body.get("kind") == "crawl" else ResearchRequest).read(body)
+
+        def admit(tx: Transaction) -> Run:
+            snapshot = (
+                asked.resolve(services.settings, with_ceilings=False)
+                if isinstance(asked, CrawlRequest)
+                else services.resolver.resolve(tx, asked, Asking(ADMIN))
+            )
+            return services.runs.start(tx, snapshot.asked_by(ADMIN, request_key=request_key))
+
+        run = await self._database.write(admit)
+        started = await self._database.read(reports.run_json, run.id)
+        return web.json_response(started, status=202, headers={"Location": f"{request.path}/{run.id}"})
 
     async def page(self, request: web.Request) -> web.Response:
         query = query_of(request, RunsQuery)
@@ -71,11 +98,25 @@ class RunsApi:
         )
 
     async def cancel(self, request: web.Request) -> web.Response:
-        run = await self._database.write(self._app.services.runs.cancel, request.match_info["id"], ADMIN)
+        return await self._steer(request, self._app.services.runs.cancel)
+
+    async def approve(self, request: web.Request) -> web.Response:
+        decision = Decision.read(await body_of(request) if request.can_read_body else {})
+        return await self._steer(
+            request, partial(self._app.services.decisions.decide, **decision.model_dump())
+        )
+
+    async def resume(self, request: web.Request) -> web.Response:
+        return await self._steer(request, self._app.services.decisions.resume)
+
+    async def _steer(
+        self, request: web.Request, change: Callable[[Transaction, str, Person], Run]
+    ) -> web.Response:
+        run = await self._database.write(change, request.match_info["id"], ADMIN)
         return web.json_response(await self._database.read(reports.run_json, run.id), status=202)
 
 
 def _accepted(header: str) -> FileFormat:
-    forms = {media_type: form for form, media_type in reports.MEDIA_TYPES.items()}
+    forms = {media_type: form for form, media_type in MEDIA_TYPES.items()}
     wanted = (each.partition(";")[0].strip().lower() for each in header.split(","))
     return next((forms[each] for each in wanted if each in forms), "md")

@@ -27,6 +27,7 @@ class Runs:
     def __init__(self, settings: RunSettings, announcers: Sequence[Announcer]) -> None:
         self._settings = settings
         self._announcers = announcers
+        self.on_start: list[Announcer] = []
 
     def start(self, tx: Transaction, new: NewRun) -> Run:
         if new.request_key and (earlier := queries.matching(tx, runs.c.request_key == new.request_key)):
@@ -36,7 +37,14 @@ class Runs:
         at_once, waiting = self._settings.at_once, self._settings.waiting
         if queries.count_active(tx) >= at_once + waiting:
             raise QueueFull(say("request.queue_full", running=at_once, waiting=waiting))
-        return life.create(tx, new)
+        return self.create(tx, new)
+
+    def create(self, tx: Transaction, new: NewRun) -> Run:
+        """Past the queue's limit: for a run that its own process will work, or that a schedule starts."""
+        run = life.create(tx, new)
+        for tell in self.on_start:
+            tell(tx, run)
+        return run
 
     def unfailed_under(self, tx: Transaction, request_key: str) -> Run | None:
         """The run with this key. One that failed or was cancelled gives the key up, to be tried again."""
@@ -61,9 +69,9 @@ class Runs:
             audit.record(tx, by.account, say("audit.cancelled", run=run.id))
         return stopped
 
-    def stop(self, tx: Transaction, run: Run, by: str) -> Run:
+    def stop(self, tx: Transaction, run: Run, by: str, why: Shortfall | None = None) -> Run:
         """Work under way has to stop first: its runner, or its last child, ends the run then."""
-        run = life.request_cancel(tx, run, by)
+        run = life.request_cancel(tx, run, by, why)
         children = [child for child in queries.children(tx, run.id) if child.status not in ENDED]
         for child in children:
             self.stop(tx, child, by)

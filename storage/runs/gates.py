@@ -1,14 +1,14 @@
 """A gate is a row: a run that waits at one holds no task, slot or memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from typing import Literal
 
 from sqlalchemy import Boolean, Column, ColumnElement, LargeBinary, Table, Text, select
 
 from config.ids import RunId
-from storage.runs.model import Gate, GateKind
-from storage.runs.tables import run_id_column
+from storage.runs.model import Gate, GateKind, Status
+from storage.runs.tables import run_id_column, runs
 from storage.schema import Moment, metadata
 from storage.transactions import Reader, Transaction
 
@@ -64,9 +64,13 @@ def open_gate(tx: Transaction, run_id: RunId, gate: Gate) -> None:
 
 
 def undecided(reader: Reader, run_id: RunId) -> OpenGate | None:
-    shown = (gates.c[name] for name in OpenGate.__dataclass_fields__)
-    row = reader.first(select(*shown).where(gates.c.run_id == run_id, gates.c.verdict.is_(None)))
-    return OpenGate(**row._asdict()) if row else None
+    return next(iter(_open(reader, gates.c.run_id == run_id)), None)
+
+
+def overdue(reader: Reader) -> list[OpenGate]:
+    """Those that are due their one reminder, or have expired."""
+    unreminded = ~gates.c.reminded & (gates.c.opened_at <= reader.now - REMINDER_AFTER)
+    return _open(reader, unreminded | (gates.c.opened_at <= reader.now - LIFETIME))
 
 
 def decide(tx: Transaction, gate: OpenGate, verdict: Verdict, note: str | None, by: str) -> None:
@@ -81,6 +85,13 @@ def mark_reminded(tx: Transaction, gate: OpenGate) -> None:
 def decision(reader: Reader, run_id: RunId, key: str) -> Decision | None:
     row = reader.first(select(gates).where(_is(run_id, key), gates.c.verdict.is_not(None)))
     return Decision(row.verdict, row.note, row.decided_by, row.decided_at) if row else None
+
+
+def _open(reader: Reader, condition: ColumnElement[bool]) -> list[OpenGate]:
+    shown = (gates.c[each.name] for each in fields(OpenGate))
+    waiting = select(runs.c.id).where(runs.c.status == Status.WAITING)
+    query = select(*shown).where(gates.c.run_id.in_(waiting), gates.c.verdict.is_(None), condition)
+    return [OpenGate(**row._asdict()) for row in reader.all(query)]
 
 
 def _is(run_id: RunId, key: str) -> ColumnElement[bool]:

@@ -92,7 +92,11 @@ class Journal:
 
         call_id = await reserved(self._database, reserve)
         if not charge.is_paid:
-            return await call_and_record(call_id)
+            try:
+                return await call_and_record(call_id)
+            except asyncio.CancelledError:
+                await self._database.write(ledger.withdraw, call_id)
+                raise
         # A paid call outlives a job that is stopped, so that what it bought can still be recorded.
         task = asyncio.create_task(call_and_record(call_id))
         self._paid_calls.add(task)

@@ -100,12 +100,13 @@ def await_children(tx: Transaction, run: Run) -> Run:
     return _become(tx, run, Status.RUNNING, reason=None, detail=None, progress_at=tx.now)
 
 
-def request_cancel(tx: Transaction, run: Run, by: str) -> Run:
+def request_cancel(tx: Transaction, run: Run, by: str, why: Shortfall | None = None) -> Run:
     if run.status in ENDED:
         raise Conflict(say("storage.already_ended", run=run.id, status=say(f"status.{run.status}")))
     if run.status is Status.CANCELLING:
         return run
-    return _become(tx, run, Status.CANCELLING, cancelled_by=by, cancelled_at=tx.now)
+    reason = {"reason": why and why.reason, "detail": why and why.detail}
+    return _become(tx, run, Status.CANCELLING, cancelled_by=by, cancelled_at=tx.now, **reason)
 
 
 def end(tx: Transaction, run: Run, ending: Ending | None) -> Run:

@@ -73,8 +73,8 @@ def reserve(tx: Transaction, charge: Charge, run: Run | None, person: str | None
 
 
 def withdraw(tx: Transaction, call: CallId) -> None:
-    """For a call that certainly never left."""
-    tx.execute(calls.delete().where(calls.c.serial == call))
+    """For a call that never left, or a free one that was dropped unanswered."""
+    tx.execute(calls.delete().where(calls.c.serial == call, calls.c.state == "started"))
     tx.announce(SPENDING_CHANGED)
 
 

@@ -107,7 +107,7 @@ async def test_go_deeper_works_after_a_restart_and_only_once(tmp_path, clock, ch
 
     async with in_process(tmp_path, clock, chat) as gateway:
         await next_result(chat, chat.press("Go deeper", first))
-        assert "already goes deeper" in (await pressed(chat, "Go deeper", first)).text
+        assert "started already" in (await pressed(chat, "Go deeper", first)).text
         assert [run.snapshot["research"]["depth"] for run in await all_runs(gateway)] == ["brief", "balanced"]
 
 

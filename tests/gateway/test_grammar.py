@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from config.errors import Invalid
 from gateway.chat.grammar import read_research
-from gateway.runs.request import ResearchRequest
-from gateway.runs.snapshot import links_in
+from gateway.inquiry.request import ResearchRequest
+from gateway.inquiry.links import links_in
 
 
 def read(text, **collected):

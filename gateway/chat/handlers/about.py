@@ -14,7 +14,11 @@ def help_(turn: Turn, _words: str) -> Reply:
 
     names = [*FOR_MEMBERS, *(FOR_ADMINS if turn.person.is_admin else ())]
     return turn.reply(
-        say("chat.help_research"), say("chat.help_options"), say("chat.help_talk"), lines(names)
+        say("chat.help_research"),
+        say("chat.help_options"),
+        say("chat.help_more"),
+        say("chat.help_talk"),
+        lines(names),
     )
 
 

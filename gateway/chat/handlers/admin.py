@@ -14,6 +14,7 @@ from gateway.chat import errands
 from gateway.chat.channels import local_time
 from gateway.chat.grammar import first_word
 from gateway.chat.turn import Reply, Turn
+from research.models import choose
 from storage import audit
 from storage.runs import queries
 from storage.runs.model import ENDED
@@ -38,25 +39,34 @@ def _project(typed: str) -> str:
     return typed.lower()
 
 
-_SETTINGS: dict[str, Callable[[str], str]] = {
-    "language": _language,
-    "timezone": time_zone,
-    "project": _project,
-}
+def _settings(turn: Turn) -> dict[str, Callable[[str], str]]:
+    def model(typed: str) -> str:
+        if typed.lower() == "default":
+            return ""
+        choose(turn.services.settings, channel_model=typed)  # raises if no run could use it
+        return typed
+
+    return {"language": _language, "timezone": time_zone, "project": _project, "model": model}
 
 
 def set_channel(turn: Turn, words: str) -> Reply:
-    name, typed = first_word(re.sub("[:=]", " ", words, count=1))
-    name = _SETTING_NAMES.get(name, name)
-    if name and name not in _SETTINGS:
-        raise Invalid(say("chat.no_such_setting", typed=name[:40], mend=suggestion(name, _SETTINGS)))
+    name, typed = first_word(re.sub(r"^(\w+) ?[:=]", r"\1 ", words))
+    name, known = _SETTING_NAMES.get(name, name), _settings(turn)
+    if name and name not in known:
+        raise Invalid(say("chat.no_such_setting", typed=name[:40], mend=suggestion(name, known)))
     if typed:
-        value = _SETTINGS[name](typed.strip("\"'"))
+        value = known[name](typed.strip("\"'"))
         turn.services.channels.set(turn.tx, turn.channel.id, name, value)
         chat = str(turn.inbound.place.address.whole_chat)
         audit.record(turn.tx, turn.person.account, say("audit.set", name=name, value=value, chat=chat))
     now = turn.services.channels.get(turn.tx, turn.channel.id)
-    shown = say("chat.channel_settings", language=now.language, timezone=now.timezone, project=now.project)
+    shown = say(
+        "chat.channel_settings",
+        language=now.language,
+        timezone=now.timezone,
+        project=now.project,
+        model=now.model or "default",
+    )
     return replace(turn, channel=now).reply(shown)
 
 

@@ -1,5 +1,7 @@
 """Listing, showing, exporting and cancelling runs."""
 
+from collections.abc import Collection
+
 from adapters.message import Button
 from adapters.text import shortened
 from config.addresses import TERMINAL, Address
@@ -9,13 +11,14 @@ from gateway.access.limits import OverLimit
 from gateway.access.visibility import Readers
 from gateway.chat.buttons import Action
 from gateway.chat.channels import local_time
-from gateway.chat.conversations import post_result
+from gateway.chat.conversations import show_again
+from gateway.chat.root_message import Standing, state_of
 from gateway.chat.turn import Reply, Turn
-from gateway.chat.views.progress import Standing, state_of
-from gateway.runs.reports import MEDIA_TYPES, report_file, required_report
-from gateway.runs.snapshot import Snapshot
+from gateway.inquiry.snapshot import Inquiry
+from gateway.runs.presenter import MEDIA_TYPES
+from gateway.runs.reports import exported
 from notifications.outbox import Letter, post
-from storage.runs.model import ACTIVE, Run, Status
+from storage.runs.model import ACTIVE, PARKED, Run, Status
 from storage.runs.tables import runs
 
 MOST_LISTED = 10
@@ -38,7 +41,7 @@ def over_limit(turn: Turn, refusal: OverLimit) -> Reply:
 
 
 def show(turn: Turn, words: str) -> Reply:
-    run = _named_or_latest(turn, words)
+    run = named_or_latest(turn, words)
     if run.status in ACTIVE:
         standing = Standing(turn.tx.now, turn.services.runs.places(turn.tx).get(run.id))
         message = turn.message(
@@ -46,7 +49,7 @@ def show(turn: Turn, words: str) -> Reply:
         )
         return Reply(message, for_sender_only=not turn.readers_of_a_post.can_see(turn.tx, run.id))
     to, thread, reply = _where_to_show(turn, run)
-    post_result(turn.tx, run, to, turn.channel.language, thread=thread)
+    show_again(turn.tx, run, to, turn.channel.language, thread)
     return reply
 
 
@@ -54,10 +57,8 @@ def export(turn: Turn, run_id: str) -> Reply:
     run = steerable_run(turn, run_id, turn.sender_as_reader)
     if turn.person.account.platform == TERMINAL:
         return turn.reply(say("chat.export_from_shell", run=run.id))
-    report, already_sent = required_report(turn.tx, run), Snapshot.of(run).format
-    files = tuple(
-        report_file(run, report, form, turn.channel.language) for form in MEDIA_TYPES if form != already_sent
-    )
+    forms = (form for form in MEDIA_TYPES if form != Inquiry.of(run).format)
+    files = tuple(exported(turn.tx, run.id, form, turn.channel.language) for form in forms)
     to, thread, reply = _where_to_show(turn, run)
     message = turn.message(say("chat.exported", run=run.id))
     post(turn.tx, Letter(to, message, "run.exported", run_id=run.id, files=files, thread=thread))
@@ -65,7 +66,7 @@ def export(turn: Turn, run_id: str) -> Reply:
 
 
 def cancel(turn: Turn, words: str) -> Reply:
-    run = turn.services.runs.cancel(turn.tx, _named_or_latest(turn, words, only_active=True).id, turn.person)
+    run = turn.services.runs.cancel(turn.tx, named_or_latest(turn, words, (*ACTIVE, *PARKED)).id, turn.person)
     return turn.reply(say(f"chat.now_{run.status}", run=run.id))
 
 
@@ -76,16 +77,13 @@ def steerable_run(turn: Turn, run_id: str, readers: Readers) -> Run:
     return run
 
 
-def _named_or_latest(turn: Turn, words: str, *, only_active: bool = False) -> Run:
+def named_or_latest(turn: Turn, words: str, among: Collection[Status] = tuple(Status)) -> Run:
     if typed := words.strip("`'\".,").lower():
         return turn.sender_as_reader.run(turn.tx, typed if typed.startswith("r_") else f"r_{typed}")
-    conditions = [
-        runs.c.asker.in_(turn.person.accounts),
-        *([runs.c.status.in_(ACTIVE)] if only_active else []),
-    ]
+    conditions = (runs.c.asker.in_(turn.person.accounts), runs.c.status.in_(among))
     for run in turn.sender_as_reader.runs(turn.tx, *conditions, limit=1):
         return run
-    raise NotFound(say("chat.no_active_run" if only_active else "chat.no_runs"))
+    raise NotFound(say("chat.no_such_run_of_yours"))
 
 
 def _where_to_show(turn: Turn, run: Run) -> tuple[Address, str | None, Reply]:
@@ -112,6 +110,6 @@ def _line(turn: Turn, run: Run) -> Phrase:
 
 def _cancel_buttons(turn: Turn, listed: list[Run]) -> tuple[Button, ...]:
     stoppable = [
-        r for r in listed if r.status in (Status.QUEUED, Status.RUNNING) and turn.person.may_steer(r)
+        r for r in listed if r.status in (Status.QUEUED, Status.RUNNING, *PARKED) and turn.person.may_steer(r)
     ]
     return tuple(turn.button(Action.CANCEL, run.id, naming=run.id) for run in stoppable[:5])

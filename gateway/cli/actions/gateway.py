@@ -49,9 +49,12 @@ async def chat(shell: Shell) -> Exit:
         if is_interactive:
             return Exit.DONE
         await _until_all_is_done(shell, gateway)
-        failed = (runs.c.origin == TERMINAL, runs.c.status == Status.FAILED, runs.c.created_at >= began)
-        if await gateway.app.database.read(queries.exists, *failed):
-            return Exit.FAILED
+        ours = await gateway.app.database.read(
+            queries.matching, runs.c.origin == TERMINAL, runs.c.created_at >= began
+        )
+        statuses = {run.status for run in ours if not run.parent_id}
+        if statuses & {Status.FAILED, Status.WAITING}:
+            return Exit.FAILED if Status.FAILED in statuses else Exit.AT_A_GATE
         return Exit.WRONG_CALL if gateway.inbox.refused[TERMINAL] or terminal.lines_refused else Exit.DONE
 
 

@@ -6,13 +6,14 @@ from config.phrases import say
 from config.spelling import suggestion
 from gateway.app import App
 from gateway.chat.channels import local_time
-from gateway.chat.views.progress import Standing, state_of
+from gateway.chat.root_message import Standing, state_of
 from gateway.cli.operator import operator
 from gateway.cli.output import Output
 from gateway.cli.running import Exit, Shell, action
+from gateway.presenters import presenter_of
 from gateway.receipts import receipts_json
 from gateway.runs import reports
-from storage.runs import queries
+from storage.runs import files, queries
 from storage.runs.model import Run, Status
 
 
@@ -61,8 +62,9 @@ async def cancel(shell: Shell, run_id: str, *, as_json: bool) -> Exit:
 async def export(shell: Shell, run_id: str, form: str | None, file: Path | None) -> Exit:
     output = Output.chosen(form, file)
     async with shell.app() as app:
-        run = await app.database.read(queries.get, run_id)
-        output.write(shell.console, run, await app.database.read(reports.required_report, run))
+        output.write(
+            shell.console, run_id, (await app.database.read(reports.exported, run_id, output.form)).content
+        )
     return Exit.DONE
 
 
@@ -91,15 +93,20 @@ async def receipts(shell: Shell, run: str | None, state: str | None, limit: int,
 
 
 async def present(shell: Shell, app: App, run_id: str, output: Output, *, as_json: bool) -> Run:
-    console = shell.console
-    run = await app.database.read(queries.get, run_id)
-    report = await app.database.read(reports.report_of, run)
+    console, read = shell.console, app.database.read
+    run = await read(queries.get, run_id)
     if as_json:
-        console.json(await app.database.read(reports.run_json, run.id))
-    if report and (output.file or not as_json):
-        output.write(console, run, report)
+        console.json(await read(reports.run_json, run.id))
+    if run.status is Status.WAITING:
+        shown = await read(presenter_of(run).shown, run, console.language, in_a_chat=False)
+        if shown and shown.in_full and not as_json:
+            console.markdown(shown.in_full)
+        console.remark(say("cli.waits_at_gate", run=run.id))
+    elif await read(files.read, run.id, files.RESULT):
+        if output.file or not as_json:
+            output.write(console, run.id, (await read(reports.exported, run.id, output.form)).content)
+    elif not run.detail:
+        console.remark(state_of(run, Standing(app.clock.now())))
     if run.detail:
         console.remark(run.detail)
-    elif not report:
-        console.remark(state_of(run, Standing(app.clock.now())))
     return run

@@ -42,10 +42,23 @@ def cancel(run: RunId, as_json: AsJson = False) -> None:
 
 @runs.command()
 def resume(run: RunId, as_json: AsJson = False) -> None:
-    """Go on with a run whose process died, here and now."""
-    from gateway.cli.actions import research
+    """Go on with a run that was interrupted, or whose process died."""
+    from gateway.cli.actions import working
 
-    research.resume(run, as_json=as_json)
+    working.resume(run, as_json=as_json)
+
+
+@runs.command()
+def approve(
+    run: RunId,
+    revise: Annotated[str | None, typer.Option(metavar="NOTE", help="Ask for this change instead.")] = None,
+    reject: Annotated[bool, typer.Option("--reject", help="Reject it instead.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Approve the plan or the report at which a run waits."""
+    from gateway.cli.actions import working
+
+    working.approve(run, revise, reject=reject, as_json=as_json)
 
 
 @runs.command()

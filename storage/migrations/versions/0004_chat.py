@@ -48,10 +48,13 @@ def _chat() -> None:
         sa.Column("language", sa.Text),
         sa.Column("timezone", sa.Text),
         sa.Column("project", sa.Text),
+        sa.Column("model", sa.Text),
     )
     op.create_table(
         "conversations",
         sa.Column("run_id", sa.Text, sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("destination_id", sa.Text, sa.ForeignKey("destinations.id"), primary_key=True),
+        sa.Column("topic", sa.Text),
         sa.Column("root", sa.Text, nullable=False),
     )
     op.create_table(

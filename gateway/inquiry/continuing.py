@@ -2,7 +2,7 @@
 
 from config.errors import Conflict, Invalid
 from config.phrases import say
-from gateway.runs.snapshot import Snapshot
+from gateway.inquiry.snapshot import Inquiry
 from research.question import checked_question
 from research.spec import Depth
 from storage.runs.model import Run, Status
@@ -11,34 +11,38 @@ _ONE_DEEPER: dict[Depth, Depth] = {"brief": "balanced", "balanced": "deep"}
 
 
 def can_go_deeper(run: Run) -> bool:
-    return Snapshot.of(run).research.depth in _ONE_DEEPER
+    return Inquiry.of(run).research.depth in _ONE_DEEPER
 
 
-def deeper(run: Run) -> Snapshot:
-    earlier = _finished(run)
+def deeper(run: Run) -> Inquiry:
+    earlier = _going_on_from(run)
     if not can_go_deeper(run):
         raise Invalid(say("chat.deepest_already"))
-    depth = _ONE_DEEPER[earlier.research.depth]
-    snapshot = earlier.changed(depth=depth, follows=run.id, max_sources=None)
-    return snapshot.model_copy(update={"quiet": False})
+    goal = "answer" if earlier.research.goal == "talk" else earlier.research.goal
+    inquiry = earlier.changed(depth=_ONE_DEEPER[earlier.research.depth], goal=goal)
+    return inquiry.model_copy(update={"quiet": False})
 
 
-def follow_up(run: Run, question: str) -> Snapshot:
-    snapshot = _finished(run).changed(
+def follow_up(run: Run, question: str) -> Inquiry:
+    inquiry = _going_on_from(run).changed(
         question=checked_question(question),
         goal="answer",
+        mode="research",
         depth="brief",
-        follows=run.id,
         is_follow_up=True,
-        max_sources=None,
         topic_seeds=(),
         outline=(),
     )
-    return snapshot.model_copy(update={"quiet": True})
+    return inquiry.model_copy(update={"quiet": True, "swarm": None})
 
 
-def _finished(run: Run) -> Snapshot:
+def require_finished(run: Run) -> None:
     if run.status not in (Status.COMPLETED, Status.PARTIAL):
         raise Conflict(say("chat.nothing_to_follow", run=run.id, status=say(f"status.{run.status}")))
+
+
+def _going_on_from(run: Run) -> Inquiry:
+    require_finished(run)
     # Its attachments are among its sources now, and are not fetched again.
-    return Snapshot.of(run).model_copy(update={"downloads": {}})
+    earlier = Inquiry.of(run).model_copy(update={"downloads": {}, "recalled": None, "private": run.private})
+    return earlier.changed(follows=run.id, max_sources=None)

@@ -1,1 +1,0 @@
-"""How runs look in chat."""

@@ -1,0 +1,111 @@
+"""Runs that this process works itself, beside a gateway or without one."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+from config.errors import Conflict, Invalid
+from config.phrases import say
+from gateway.app import App
+from gateway.chat.root_message import Standing, state_of
+from gateway.cli.actions.history import present
+from gateway.cli.operator import operator
+from gateway.cli.output import Output
+from gateway.cli.running import Exit, Shell, action
+from gateway.home import running_gateway
+from gateway.presenters import presenter_of
+from gateway.runs.snapshot import Snapshot
+from notifications import receipts
+from storage.runs import queries
+from storage.runs.events import RUNS_CHANGED
+from storage.runs.gates import Verdict
+from storage.runs.model import ACTIVE, Run, Status
+from storage.transactions import Transaction
+
+_EXITS = {Status.COMPLETED: Exit.DONE, Status.PARTIAL: Exit.DONE, Status.WAITING: Exit.AT_A_GATE}
+
+
+async def start_and_work(
+    shell: Shell, app: App, snapshot: Snapshot, output: Output, *, as_json: bool
+) -> Exit:
+    for warning in shell.configuration.warnings:
+        shell.console.remark(warning)
+    new = snapshot.asked_by(operator())
+    return await _work(shell, app, lambda tx: app.services.runs.create(tx, new), output, as_json=as_json)
+
+
+@action()
+async def resume(shell: Shell, run_id: str, *, as_json: bool) -> Exit:
+    async with shell.app() as app:
+
+        def go_on(tx: Transaction) -> Run:
+            run = queries.get(tx, run_id)
+            is_ownerless = run.status in (Status.QUEUED, Status.RUNNING) and not run.owner
+            return run if is_ownerless else app.services.decisions.resume(tx, run_id, operator())
+
+        before = await app.database.read(queries.get, run_id)
+        await app.runner.reclaim()
+        after = await app.database.read(queries.get, run_id)
+        if after.status is Status.INTERRUPTED is not before.status and after.detail:
+            # Nobody has been told yet which call is in doubt, so this is not their word to pay again.
+            shell.console.remark(after.detail)
+            raise Conflict(say("cli.resume_again", run=run_id))
+        return await _work(shell, app, go_on, Output(), as_json=as_json)
+
+
+@action()
+async def approve(shell: Shell, run_id: str, note: str | None, *, reject: bool, as_json: bool) -> Exit:
+    if reject and note is not None:
+        raise Invalid(say("cli.revise_or_reject"))
+    verdict: Verdict = "reject" if reject else "approve" if note is None else "revise"
+    async with shell.app() as app:
+
+        def decide(tx: Transaction) -> Run:
+            return app.services.decisions.decide(tx, run_id, operator(), verdict, note)
+
+        status = await _work(shell, app, decide, Output(), as_json=as_json)
+    return Exit.DONE if reject else status
+
+
+async def _work(
+    shell: Shell, app: App, enqueue: Callable[[Transaction], Run], output: Output, *, as_json: bool
+) -> Exit:
+    def claim(tx: Transaction) -> Run:
+        # Claimed as it is queued, so that a gateway does not take it.
+        run = enqueue(tx)
+        return app.runner.claim(tx, run) if run.status is Status.QUEUED else run
+
+    console, run = shell.console, await app.database.write(claim)
+    console.remark(say("cli.started", kind=presenter_of(run).label(run), run=run.id))
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            working = tasks.create_task(_advance_all(app, run))
+            await _tell_progress(shell, app, run)
+            working.cancel()
+    except asyncio.CancelledError:
+        with suppress(Conflict):
+            await app.database.write(app.services.runs.cancel, run.id, operator())
+            console.remark(say("chat.now_cancelled", run=run.id))
+        raise
+    run = await present(shell, app, run.id, output, as_json=as_json)
+    waiting, _ = await app.database.read(receipts.page, run=run.id, state="requested")
+    if waiting and not running_gateway(shell.configuration.home):
+        console.remark(say("cli.alerts_wait_for_gateway"))
+    return _EXITS.get(run.status, Exit.FAILED)
+
+
+async def _advance_all(app: App, run: Run) -> None:
+    if run.owner:
+        await app.runner.advance(run)
+    await app.runner.serve(only=run.id)  # its children, and then itself again
+
+
+async def _tell_progress(shell: Shell, app: App, run: Run) -> None:
+    """Until the run has ended or waits for a person."""
+    told = run.stage
+    with app.database.wakeups.listen(RUNS_CHANGED) as changes:
+        while (run := await app.database.read(queries.get, run.id)).status in ACTIVE:
+            if run.stage != told:
+                shell.console.remark(state_of(run, Standing(app.clock.now())))
+                told = run.stage
+            await changes.wait()

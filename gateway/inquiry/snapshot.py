@@ -1,0 +1,35 @@
+"""The snapshot of a research run or a swarm."""
+
+from typing import Self
+
+from adapters.inbound import Attachment
+from config.ids import RunId
+from gateway.runs.presenter import FileFormat
+from gateway.runs.snapshot import Snapshot
+from research.spec import ResearchSpec
+from research.swarm.spec import SwarmSpec
+
+
+class Inquiry(Snapshot):
+    research: ResearchSpec
+    swarm: SwarmSpec | None = None
+    format: FileFormat = "html"
+    downloads: dict[str, Attachment] = {}  # noqa: RUF012
+    """What to fetch from the platform first, by its name among the run's files."""
+    model: str | None = None
+    budget: float | None = None
+    offline: bool = False
+    """These three as they were asked for, so that a run which follows this one asks for the same."""
+    recalled: RunId | None = None
+    """An earlier report that may already answer this."""
+
+    @property
+    def kind(self) -> str:
+        return "swarm" if self.swarm else "research"
+
+    @property
+    def title(self) -> str:
+        return self.research.question
+
+    def changed(self, **spec: object) -> Self:
+        return self.model_copy(update={"research": self.research.model_copy(update=spec)})

@@ -1,0 +1,16 @@
+"""The presenter of each kind of run."""
+
+from gateway.crawls.presenter import CrawlPresenter
+from gateway.inquiry.presenter import InquiryPresenter
+from gateway.runs.presenter import Presenter
+from storage.runs.model import Run
+
+_PRESENTERS: dict[str, Presenter] = {
+    "research": InquiryPresenter(),
+    "swarm": InquiryPresenter(),
+    "crawl": CrawlPresenter(),
+}
+
+
+def presenter_of(run: Run) -> Presenter:
+    return _PRESENTERS[run.kind]
