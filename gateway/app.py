@@ -11,6 +11,8 @@ from adapters.port import Adapter
 from config.clock import Clock
 from config.loading import Configuration
 from gateway.access.people import People
+from gateway.alerts.building import build_alerts
+from gateway.alerts.service import Alerting
 from gateway.chat.channels import Channels
 from gateway.chat.conversations import Conversations
 from gateway.chat.turn import Services
@@ -64,11 +66,13 @@ async def open_app(
 
         people, channels = People(settings.access), Channels(settings.chat)
         conversations = Conversations(channels)
-        alerts = Alerts(settings, channels.language_of, people.admins)
-        runs = Runs(settings.runs, announcers=[conversations.announce, alerts.run_ended])
+        alerts = build_alerts(settings, people, channels)
+        runs = Runs(settings.runs, announcers=[conversations.announce, alerts.run_changed])
         resolver = Resolver(settings, Instructions(configuration.home))
         decisions = Decisions(settings, runs, conversations.remind)
-        services = Services(settings, people, channels, runs, resolver, decisions, conversations, adapters)
+        services = Services(
+            settings, people, channels, runs, resolver, decisions, Alerting(alerts), conversations, adapters
+        )
 
         researcher = Researcher(
             web.searcher, web.fetcher, extractor, clock, models=models, home=configuration.home

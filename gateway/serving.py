@@ -13,6 +13,7 @@ from config.loading import Configuration
 from config.phrases import Phrase, say
 from gateway import platforms
 from gateway.access import codes
+from gateway.alerts.building import open_hooks
 from gateway.app import App, open_app
 from gateway.chat.adapter_state import StoredState
 from gateway.chat.declarations import COMMANDS
@@ -22,7 +23,7 @@ from gateway.chat.progress import follow_progress
 from gateway.doctor import examine_for_chat
 from gateway.home import as_the_gateway
 from gateway.http.server import CannotListen, listening
-from notifications.monitor import Monitor
+from notifications.monitor import Monitor, daily_caps
 from notifications.outbox import Outbox
 from research.models import warm
 from storage.database import StorageFailed
@@ -56,18 +57,15 @@ async def serving(
 
         await asyncio.to_thread(warm, settings)  # or the first command would wait for the price list
         inbox = ChatInbox(database, app.services)
-        outbox = Outbox(database, adapters, clock, app.alerts)
+        hooks = await stack.enter_async_context(open_hooks(configuration, database, clock, app.alerts))
+        outbox = Outbox(database, {**adapters, **hooks}, clock, app.alerts)
+        duties = [
+            app.runner.reclaim,
+            inbox.forget_old,
+            partial(database.write, app.services.decisions.remind_and_expire),
+        ]
         monitor = Monitor(
-            database,
-            clock,
-            settings.monitor,
-            app.alerts,
-            in_chats,
-            [
-                app.runner.reclaim,
-                inbox.forget_old,
-                partial(database.write, app.services.decisions.remind_and_expire),
-            ],
+            database, clock, settings.monitor, app.alerts, in_chats, duties, caps=daily_caps(settings)
         )
         notices = [*configuration.warnings]
         if in_chats and (code := await database.write(_pairing_code, app)):

@@ -4,6 +4,7 @@ from typing import get_args
 
 from adapters.commands import CommandSpec, Option
 from config.phrases import say
+from gateway.alerts.chat import declarations as alerts
 from gateway.chat.options import OPTIONS
 from research.spec import Depth
 
@@ -39,11 +40,13 @@ FOR_MEMBERS: dict[str, tuple[Option, ...]] = {
     "approve": (_word("run"),),
     "whoami": (),
     "link": (_word("code"),),
+    **alerts.FOR_MEMBERS,
 }
 FOR_ADMINS: dict[str, tuple[Option, ...]] = {
     "set": (_word("setting", choices=("language", "timezone", "project", "model")), _word("value")),
     "pair": (_word("code"),),
     "access": (_word("change", choices=("allow", "admin", "revoke", "forget")), _word("who")),
+    **alerts.FOR_ADMINS,
     "audit": (),
     "doctor": (),
 }

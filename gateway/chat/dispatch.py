@@ -9,6 +9,7 @@ from config.errors import Forbidden, Invalid
 from config.phrases import say
 from config.spelling import nearest
 from gateway.access.people import Role
+from gateway.alerts.chat import receipts, routes, silences
 from gateway.chat import buttons
 from gateway.chat.buttons import Action
 from gateway.chat.declarations import COMMANDS as DECLARED
@@ -39,6 +40,10 @@ SUBCOMMANDS = {
     "approve": Entry(gates.approve),
     "whoami": Entry(about.whoami, "anyone"),
     "link": Entry(joining.link, with_words="anyone"),
+    "notify": Entry(routes.notify),
+    "route": Entry(routes.route, "admins"),
+    "silence": Entry(silences.silence, "admins"),
+    "receipts": Entry(receipts.show, "admins"),
     "set": Entry(admin.set_channel, "admins"),
     "pair": Entry(joining.pair, "admins", with_words="anyone"),
     "access": Entry(admin.access, "admins"),
@@ -66,6 +71,10 @@ BUTTONS = {
     Action.ASK_ABOUT_PAGES: Entry(crawls.ask_about_pages),
     Action.GET_REPORT: Entry(runs.show),
     Action.EXPORT: Entry(runs.export),
+    Action.RESEND: Entry(receipts.resend),
+    Action.MARK_DELIVERED: Entry(receipts.mark_delivered),
+    Action.TEST_ROUTE: Entry(routes.test, "admins"),
+    Action.END_SILENCE: Entry(silences.end, "admins"),
     Action.APPROVE_ACCESS: Entry(joining.approve, "admins"),
     Action.DENY_ACCESS: Entry(joining.deny, "admins"),
 }

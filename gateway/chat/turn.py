@@ -10,6 +10,7 @@ from config.phrases import Phrase
 from config.settings import Settings
 from gateway.access.people import People, Person
 from gateway.access.visibility import Readers
+from gateway.alerts.service import Alerting
 from gateway.chat.buttons import Action, button
 from gateway.chat.channels import Channel, Channels
 from gateway.chat.conversations import Conversations
@@ -27,6 +28,7 @@ class Services:
     runs: Runs
     resolver: Resolver
     decisions: Decisions
+    alerting: Alerting
     conversations: Conversations
     adapters: Mapping[str, Adapter]
 

@@ -11,6 +11,7 @@ from aiohttp.typedefs import Handler, Middleware
 from adapters.port import CanServeHttp
 from config.errors import ConfigError
 from config.phrases import say
+from gateway.alerts.http import AlertsApi
 from gateway.app import App
 from gateway.http.health import Health
 from gateway.http.problems import Unauthorised, as_problems
@@ -23,7 +24,9 @@ LARGEST_BODY = 1024 * 1024
 
 
 class CannotListen(ConfigError):
-    pass
+    def __init__(self, listen: str, error: OSError) -> None:
+        why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        super().__init__(say("gateway.cannot_listen", listen=listen, why=why or ""))
 
 
 @asynccontextmanager
@@ -36,8 +39,7 @@ async def listening(app: App, monitor: Monitor) -> AsyncIterator[str]:
         try:
             await web.TCPSite(runner, *server.host_and_port, backlog=512).start()
         except OSError as error:
-            why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-            raise CannotListen(say("gateway.cannot_listen", listen=server.listen, why=why or "")) from error
+            raise CannotListen(server.listen, error) from error
         yield f"http://{server.listen.rpartition(':')[0]}:{runner.addresses[0][1]}"
     finally:
         await runner.cleanup()
@@ -45,7 +47,7 @@ async def listening(app: App, monitor: Monitor) -> AsyncIterator[str]:
 
 def _application(app: App, monitor: Monitor) -> web.Application:
     api = web.Application(middlewares=[_bearer(app.configuration.secrets.footnotes_admin_token)])
-    api.add_routes([*RunsApi(app).routes(), *ReceiptsApi(app).routes()])
+    api.add_routes([*RunsApi(app).routes(), *ReceiptsApi(app).routes(), *AlertsApi(app).routes()])
     root = web.Application(middlewares=[as_problems], client_max_size=LARGEST_BODY)
     root.add_subapp(API, api)
     root.add_routes(Health(app, monitor).routes())
