@@ -12,7 +12,7 @@ from config.loading import Configuration
 from config.phrases import Phrase, say
 from gateway import platforms
 from gateway.app import App, open_app
-from gateway.doctor import chats, machine, web
+from gateway.doctor import chats, machine, providers, web
 from gateway.doctor.examination import Check, Examination, run_checks
 
 CHECKS: tuple[tuple[str, Check], ...] = (
@@ -28,6 +28,10 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("search", web.search),
     ("extraction", web.extraction),
     ("browser", web.browser_and_proxy),
+    ("readers", providers.readers),
+    ("models", providers.models),
+    ("instructions", providers.instructions),
+    ("balances", providers.balances),
 )
 
 

@@ -1,5 +1,6 @@
 """Checks of the chat platforms, of the routes that lead there, and of who may use them."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from adapters.port import CanDiagnose, Condition
@@ -7,6 +8,7 @@ from config.addresses import PLATFORMS, Account, Address
 from config.errors import FootnotesError
 from config.findings import Finding
 from config.phrases import say
+from config.settings.alerts import Route
 from gateway.access.people import People, Role, accounts_of
 from gateway.doctor.examination import Examination
 from storage import destinations
@@ -26,11 +28,11 @@ async def platform(name: str, examination: Examination) -> list[Finding]:
             Finding(name, "warning", say("doctor.secret_idle", name=each, token=_token_of(name)))
             for each in idle
         ]
-    routed = [
-        *dict.fromkeys(route.to for route in configuration.settings.routes if route.to.platform == name)
-    ]
+    routed = [route.to for route in examination.configuration.settings.routes]
     with suppress(FootnotesError):  # the database has its own check
-        routed = await (await examination.app()).database.read(_as_they_are_now, routed)
+        app = await examination.app()
+        routed = await app.database.read(_as_they_are_now, [route.to for route in await _routes(examination)])
+    routed = [each for each in dict.fromkeys(routed) if each.platform == name]
     return await adapter.diagnose(routed, live=examination.live)
 
 
@@ -61,8 +63,13 @@ def _connection(name: str, side: str, condition: Condition) -> Finding:
     return Finding(name, "ok" if condition.state == "up" else "failed", detail)
 
 
+async def _routes(examination: Examination) -> Sequence[Route]:
+    app = await examination.app()
+    return await app.database.read(app.services.alerting.routes.all)
+
+
 async def routes(examination: Examination) -> list[Finding]:
-    configured = examination.configuration.settings.routes
+    configured = await _routes(examination)
     off = set(PLATFORMS) - examination.adapters.keys()
     dead_ends = [
         say("doctor.route_is_off", name=route.name, to=str(route.to), token=_token_of(route.to.platform))

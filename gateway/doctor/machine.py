@@ -1,7 +1,6 @@
 """Checks of the installation itself: its settings, its disk, its database and its port."""
 
 import asyncio
-import os
 import shutil
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from config.findings import Finding
 from config.phrases import say
 from gateway.doctor.examination import Examination
 from gateway.home import prepare_home, running_gateway
+from gateway.http.server import CannotListen
 from storage.transactions import Reader
 
 MEGABYTE = 1_000_000
@@ -60,10 +60,7 @@ async def gateway(examination: Examination) -> list[Finding]:
     try:
         trial = await asyncio.get_running_loop().create_server(asyncio.Protocol, *server.host_and_port)
     except OSError as error:
-        why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-        return [
-            Finding("gateway", "failed", say("gateway.cannot_listen", listen=server.listen, why=why or ""))
-        ]
+        return [Finding("gateway", "failed", CannotListen(server.listen, error).phrase)]
     trial.close()
     return [Finding("gateway", "ok", say("doctor.address_free", listen=server.listen))]
 

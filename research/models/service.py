@@ -1,11 +1,9 @@
 """The models of one process."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import Self
 
 from config.clock import Clock
-from config.errors import FootnotesError
 from config.findings import Finding
 from config.secrets import Secrets
 from config.settings import Settings
@@ -15,7 +13,6 @@ from research.models.choice import ModelChoice
 from research.models.diagnosis import diagnose
 from research.models.endpoints import Endpoints
 from research.models.session import Session
-from storage import providers
 from storage.database import Database
 from storage.spending.meter import LooseMeter
 from storage.spending.model import Meter
@@ -47,11 +44,3 @@ class Models:
     def balance_sources(self) -> list[KeyBalance]:
         """The endpoints that can say what is left to spend."""
         return balance_sources(self._endpoints)
-
-    async def balances(self) -> None:
-        """Ask for each balance now, and store it. One that cannot be had is left to go stale."""
-        for source in self.balance_sources:
-            await self._database.write(providers.note_balance_asked, source.name)
-            with suppress(FootnotesError):
-                if (left := await source.balance()) is not None:
-                    await self._database.write(providers.record_balance, source.name, left, source.unit)

@@ -1,5 +1,10 @@
+from contextlib import aclosing
+
 import pytest
 
+from acquisition.paid.balances import Balances
+from config.secrets import Secrets
+from config.settings import Settings
 from storage import providers
 from tests.fakes.models import Error
 
@@ -41,13 +46,18 @@ async def test_a_live_check_asks_each_model(fake, start):
     ("key", "left", "stored"),
     [("right", 7.5, 7.5), ("right", 0, 0), ("right", None, None), ("wrong", 7.5, None)],
 )
-async def test_openrouters_balance_is_stored_only_when_it_is_known(compatible, start, db, key, left, stored):
+async def test_openrouters_balance_is_stored_only_when_it_is_known(
+    compatible, start, db, clock, key, left, stored
+):
     compatible.key, compatible.balance = "right", left
     endpoint = compatible.endpoint(key_variable="FAKE_KEY")
     rig = await start(
         {"endpoints": {"openrouter": endpoint, "other": endpoint}}, environment={"FAKE_KEY": key}
     )
-    await rig.models.balances()
+    async with aclosing(Balances(Settings(), Secrets(), db, clock)) as balances:
+        for source in rig.models.balance_sources:
+            balances.add(source)
+        await balances.refresh_now()
     assert [(each.name, each.balance) for each in await db.read(providers.all_known)] == [
         ("openrouter", stored)
     ]
