@@ -15,6 +15,7 @@ from config.phrases import say
 _CLOSING = re.compile(r"</(?:body|html)\s*>", re.I)
 _NEVER_SHOWN = ("template", "noscript", "noembed", "datalist", "annotation", "annotation-xml", "rp")
 _NOT_TEXT = ("svg", "canvas", "iframe", "object", "video", "audio", "map", "select", "textarea")
+_OF_THE_HEAD = ("base", "link", "meta", "noscript", "script", "style", "template", "title")
 _DOOMED = "doomed-element"
 
 
@@ -27,7 +28,21 @@ def parse(markup: str, removed: Counter[str]) -> Element:
         raise CannotRead("resource_limit", say("extraction.nested_too_deeply"))
     if tree is None:
         raise CannotRead("no_text", say("extraction.no_text"))
+    _begin_the_body(tree)
     return tree
+
+
+def _begin_the_body(tree: Element) -> None:
+    """The body tag is optional. Without it, libxml2 leaves elements that are new to it in the head."""
+    head = tree.find("head")
+    strays = [
+        each
+        for each in ([] if head is None else head)
+        if isinstance(each.tag, str) and each.tag not in _OF_THE_HEAD
+    ]
+    if strays:
+        body = tree.find("body")
+        (etree.SubElement(tree, "body") if body is None else body)[:0] = strays
 
 
 def remove_unseen(tree: Element, removed: Counter[str]) -> None:

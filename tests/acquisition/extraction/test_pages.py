@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from acquisition.extraction.reading import read
 from tests.acquisition.extraction.samples import PROSE, document, html, outcome, page, shapes
 
 LINKS = "".join(f"<li><a href='/{n}'>Another page, number {n}</a>" for n in range(5))
@@ -203,3 +204,10 @@ def test_a_wall_is_reported(code, title, body):
 )
 def test_a_page_about_walls_is_a_page(title, body):
     assert page(body, f"<title>{title}</title>").blocks
+
+
+def test_a_page_that_leaves_out_the_optional_body_tag_is_read():
+    markup = b"<!doctype html><title>Tides</title><article><p>The moon raises two tides a day.</p></article>"
+    assert (
+        read(markup, content_type="text/html", name="tides.html").text == "The moon raises two tides a day."
+    )
