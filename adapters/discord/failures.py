@@ -5,6 +5,7 @@ import discord
 
 from adapters import failures
 from adapters.discord.transport import UNNAMED_WAIT
+from adapters.failures import repeatable
 from adapters.outbound import Refused, RetryLater, Uncertain
 from config.phrases import say
 from config.redaction import redact
@@ -53,8 +54,7 @@ def classify(error: Exception) -> Failure:
 
 def classify_repeatable(error: Exception) -> RetryLater | Refused:
     """For a request that does no harm when it is made twice."""
-    failure = classify(error)
-    return RetryLater(failure.why) if isinstance(failure, Uncertain) else failure
+    return repeatable(classify(error))
 
 
 def code_of(error: Exception) -> int | None:

@@ -7,7 +7,7 @@ import regex
 
 from adapters.layout import ChatBlock, Group
 from adapters.message import Bullets, Code, CodeBlock, Heading, Link, Mention, Paragraph, Span, Spans, Text
-from adapters.text import merged
+from adapters.text import between_markers, merged
 from config.addresses import Account
 
 _MARKERS = {"plain": "", "strong": "**", "emphasis": "*"}
@@ -104,9 +104,7 @@ def _span(span: Span) -> str:
 
 
 def _styled(span: Text) -> str:
-    """A marker must touch a word, and reaches no further than its line."""
-    marker = _MARKERS[span.style]
-    return re.sub(r"\S(?:.*\S)?", lambda line: f"{marker}{line[0]}{marker}", _escaped(span.text))
+    return between_markers(_escaped(span.text), _MARKERS[span.style])
 
 
 def _escaped(text: str) -> str:

@@ -8,8 +8,6 @@ import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import discord
@@ -41,7 +39,7 @@ class Transport(HTTPClient):
                 connector=aiohttp.TCPConnector(limit=0),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 headers={"User-Agent": self.user_agent},
-                proxy=_proxy_for(self._api_url),
+                proxy=proxy_for(self._api_url),
                 timeout=self._timeout,
                 ws_response_class=DiscordClientWebSocketResponse,
             )
@@ -82,12 +80,6 @@ class Transport(HTTPClient):
 def is_discords_own(api_url: str) -> bool:
     """Whether Discord's other hosts may be contacted too."""
     return api_url.lower().startswith("https://discord.com/")
-
-
-def _proxy_for(api_url: str) -> str | None:
-    """From the environment. aiohttp's own switch for that would also put `.netrc` in our token's place."""
-    api = urlsplit(api_url)
-    return None if proxy_bypass(api.hostname or "") else getproxies().get(api.scheme)
 
 
 def _multipart(fields: Iterable[Json]) -> aiohttp.FormData:

@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from slack_sdk.errors import SlackApiError
@@ -13,6 +12,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
+from adapters.connection import proxy_for
 from adapters.failures import connection_lost, could_not_connect, timed_out, unclear_answer
 from adapters.outbound import Refused
 from adapters.slack.failures import CallFailed, classify
@@ -46,8 +46,7 @@ class WebApi:
     @cached_property
     def proxy(self) -> str | None:
         """HTTPS_PROXY, unless NO_PROXY names the API. Left alone, the SDK ignores NO_PROXY."""
-        api = URL(self._api_url)
-        return None if api.scheme != "https" or proxy_bypass(api.host or "") else getproxies().get("https")
+        return proxy_for(self._api_url) if self._api_url.startswith("https:") else None
 
     @cached_property
     def _session(self) -> aiohttp.ClientSession:

@@ -1,6 +1,6 @@
 """What Slack's errors mean: whether anything was posted, and how to mend it."""
 
-from adapters.failures import rate_limited, unclear_answer
+from adapters.failures import rate_limited, repeatable, unclear_answer
 from adapters.outbound import Refused, RetryLater, Uncertain
 from config.phrases import say
 
@@ -70,7 +70,7 @@ class CallFailed(Exception):
     @property
     def if_repeatable(self) -> RetryLater | Refused:
         """The failure of a request that is safe to repeat, and so leaves nothing in doubt."""
-        return RetryLater(self.failure.why) if isinstance(self.failure, Uncertain) else self.failure
+        return repeatable(self.failure)
 
 
 def classify(code: str, *, needed: str, retry_after: float | None) -> Failure:

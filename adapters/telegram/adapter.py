@@ -10,9 +10,10 @@ from aiohttp import web
 
 from adapters import download
 from adapters.connection import REQUEST_TIMEOUT
+from adapters.failures import repeatable
 from adapters.inbound import Attachment
 from adapters.message import File, Message
-from adapters.outbound import Delivered, Pace, Part, Refused, RetryLater, SendResult, Target, Uncertain
+from adapters.outbound import Delivered, Pace, Part, Refused, SendResult, Target
 from adapters.port import DownloadFailed, Health, Host
 from adapters.telegram import rendering, webhook, wire
 from adapters.telegram.api import Api, checked_token
@@ -88,9 +89,7 @@ class TelegramAdapter:
         except Exception as error:  # noqa: BLE001
             if not is_unchanged(error):
                 result = self._api.explain(error)
-        return self._line.conditions.observe(
-            RetryLater(result.why) if isinstance(result, Uncertain) else result
-        )
+        return self._line.conditions.observe(repeatable(result))
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
         download.check_size(attachment, attachment.size, min(max_bytes, _LARGEST_DOWNLOAD))
