@@ -25,7 +25,7 @@ class Superseded(Exception):
 def create(tx: Transaction, new: NewRun) -> Run:
     row = {each.name: getattr(new, each.name) for each in fields(NewRun)} | {"asker": str(new.asker)}
     row |= {"epoch": 0, "fruitless_claims": 0, "restarted": False, "alert_due": False}
-    row |= {"source_count": 0, "facts": {}, "created_at": tx.now}
+    row |= {"source_count": 0, "facts": {}, "archived": False, "created_at": tx.now}
     run_id = RunId(new_id("r", 10))
     scope = queries.get(tx, new.parent_id).budget_scope if new.parent_id else run_id
     insert = runs.insert().values(id=run_id, budget_scope=scope, status=Status.QUEUED, **row)

@@ -75,6 +75,7 @@ class Run(NewRun):
     cancelled_at: datetime | None
     alert_due: bool
     """It has ended, and its alert has not been raised yet."""
+    archived: bool
     created_at: datetime
     started_at: datetime | None
     progress_at: datetime | None

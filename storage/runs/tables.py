@@ -40,6 +40,7 @@ runs = Table(
     Column("cancelled_by", Text),
     Column("cancelled_at", Moment),
     Column("alert_due", Boolean, nullable=False, index=True),
+    Column("archived", Boolean, nullable=False),
     Column("created_at", Moment, nullable=False),
     Column("started_at", Moment),
     Column("progress_at", Moment),

@@ -53,6 +53,7 @@ def upgrade() -> None:
         sa.Column("cancelled_by", sa.Text),
         sa.Column("cancelled_at", sa.DateTime),
         sa.Column("alert_due", sa.Boolean, nullable=False, index=True),
+        sa.Column("archived", sa.Boolean, nullable=False),
         sa.Column("created_at", sa.DateTime, nullable=False),
         sa.Column("started_at", sa.DateTime),
         sa.Column("progress_at", sa.DateTime),
