@@ -1,9 +1,11 @@
-"""A folder or a library: every file is read and indexed, and a search picks the run's sources."""
+"""A folder or the manual: every file is read and indexed, and a search picks the run's sources."""
 
 import asyncio
 import stat
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from acquisition.documents import Document, Unreadable
 from acquisition.extraction.extractor import LARGEST_BYTES
@@ -15,12 +17,13 @@ from research.evidence.pool import Pool
 from research.offload import Offload
 from research.runlog import Query
 from research.sources.port import Found, Opening, Read, read_file
-from research.sources.scope import files_of, is_document
+from research.sources.scope import files_of, is_document, printable
 from research.spec import Scope
 from research.text.tokens import Tokeniser
 
 _FILES_AT_ONCE = 4
 
+Key = TypeVar("Key")
 Extracted = Document | Unreadable
 Version = tuple[Path, int, int]
 
@@ -38,31 +41,18 @@ class Shelf:
         versions = await asyncio.to_thread(_versions, scope)
         async with self._turn:
             known = {each: self._extracted[each] for each in versions.values() if each in self._extracted}
-            waiting = iter(sorted(set(versions.values()) - known.keys()))
 
-            async def extract_some() -> None:
-                for version in waiting:
-                    known[version] = await self._extract(version[0])
+            async def take(version: Version, extracted: Extracted) -> None:
+                known[version] = extracted
 
-            async with asyncio.TaskGroup() as group:
-                for _ in range(_FILES_AT_ONCE):
-                    group.create_task(extract_some())
+            changed = {each: each[0] for each in versions.values() if each not in known}
+            await extract_files(changed, self._extractor, take)
             # A failure may pass, as when a file's permissions are mended, so only documents are remembered.
             self._extracted = {key: each for key, each in known.items() if isinstance(each, Document)}
             files = {name: known[version] for name, version in versions.items()}
             key = (language, tuple(each for each in versions.items() if each[1] in self._extracted))
             self._pools = {key: self._pools.get(key) or _pool_of(files, Tokeniser(language))}
             return files, self._pools[key]
-
-    async def _extract(self, path: Path) -> Extracted:
-        if not is_document(path):
-            return Unreadable("unsupported_type", say("extraction.unsupported_type"))
-        try:
-            content = await asyncio.to_thread(_content, path)
-        except OSError as error:
-            return Unreadable("malformed", say("research.file_unreadable", why=error.strerror or str(error)))
-        name = path.name.encode(errors="replace").decode()
-        return await self._extractor.extract(content, content_type=None, name=name)
 
 
 @dataclass
@@ -100,16 +90,41 @@ class Folder:
         return self._contents
 
 
+async def extract_files(
+    paths: Mapping[Key, Path], extractor: Extracts, take: Callable[[Key, Extracted], Awaitable[None]]
+) -> None:
+    """A few at a time, each handed over as soon as it is read."""
+    waiting = iter(paths.items())
+
+    async def extract_some() -> None:
+        for key, path in waiting:
+            await take(key, await _extract(path, extractor))
+
+    async with asyncio.TaskGroup() as group:
+        for _ in range(_FILES_AT_ONCE):
+            group.create_task(extract_some())
+
+
+async def _extract(path: Path, extractor: Extracts) -> Extracted:
+    if not is_document(path):
+        return Unreadable("unsupported_type", say("extraction.unsupported_type"))
+    try:
+        content = await asyncio.to_thread(_content, path)
+    except OSError as error:
+        return Unreadable("malformed", say("research.file_unreadable", why=error.strerror or str(error)))
+    return await extractor.extract(content, content_type=None, name=printable(path.name))
+
+
 def _pool_of(files: dict[str, Extracted], tokeniser: Tokeniser) -> Pool:
     pages = [Page(name, each, True, tokeniser) for name, each in files.items() if isinstance(each, Document)]
     return Pool(pages, tokeniser)
 
 
 def _versions(scope: Scope) -> dict[str, Version]:
-    return {name: _version(path) for name, path in files_of(scope).items()}
+    return {name: version_of(path) for name, path in files_of(scope).items()}
 
 
-def _version(path: Path) -> Version:
+def version_of(path: Path) -> Version:
     try:
         status = path.stat()
     except OSError:

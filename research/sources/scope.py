@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from acquisition.extraction import READABLE_SUFFIXES
@@ -23,20 +23,26 @@ def library_names() -> list[str]:
 
 def check_scope(scope: Scope) -> None:
     """Raises `Invalid` with the cause and the mend."""
-    if not (files_of(scope) or scope.web or scope.links or scope.attachments):
+    if not (scope.library_version or files_of(scope) or scope.web or scope.links or scope.attachments):
         raise Invalid(say("research.no_scope"))
 
 
 def files_of(scope: Scope) -> dict[str, Path]:
-    """The scope's library and folder, by the names under which their files are cited."""
+    """The scope's folder, or the manual, by the names under which their files are cited."""
     files = _library(scope.library) if scope.library else {}
     if scope.corpus:
-        files |= _folder(scope.corpus)
+        files |= files_in_folder(scope.corpus)
     if not scope.files:
         return files
     if not files:
         raise Invalid(say("research.files_need_a_library"))
-    return {name: files[name] for typed in scope.files for name in _meant(typed, list(files))}
+    return {name: files[name] for name in chosen(scope.files, list(files))}
+
+
+def chosen(typed: Sequence[str], names: list[str]) -> list[str]:
+    """The files that `files:` means. Raises `Invalid` for a word that means none."""
+    paths = {name: _comparable(name) for name in names}
+    return list(dict.fromkeys(name for each in typed for name in _meant(each, paths)))
 
 
 def _library(name: str) -> dict[str, Path]:
@@ -51,7 +57,7 @@ def _library(name: str) -> dict[str, Path]:
     return files
 
 
-def _folder(typed: str) -> dict[str, Path]:
+def files_in_folder(typed: str) -> dict[str, Path]:
     root = Path(os.path.expanduser(typed))  # noqa: PTH111 (pathlib's raises for an unknown user)
     if not (os.path.isdir(root) and os.access(root, os.R_OK | os.X_OK)):  # noqa: PTH112 (nor for a long name)
         raise Invalid(say("research.missing_folder", folder=typed))
@@ -65,6 +71,11 @@ def is_document(path: Path) -> bool:
     return path.suffix.lower() in READABLE_SUFFIXES or not path.suffix
 
 
+def printable(path: str) -> str:
+    """A file's name may hold bytes that are no UTF-8."""
+    return os.fsencode(path).decode(errors="replace")
+
+
 def _documents(root: Path) -> Iterator[tuple[str, Path]]:
     """In a fixed order. Hidden files are left out, and so are links that lead out of the folder."""
     inside = root.resolve()
@@ -75,13 +86,12 @@ def _documents(root: Path) -> Iterator[tuple[str, Path]]:
             path = Path(folder, name)
             leads_out = path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(inside)
             if not (name.startswith(_NOT_DOCUMENTS) or leads_out):
-                yield os.fsencode((prefix / name).as_posix()).decode(errors="replace"), path
+                yield printable((prefix / name).as_posix()), path
 
 
-def _meant(typed: str, names: list[str]) -> list[str]:
+def _meant(typed: str, paths: dict[str, str]) -> list[str]:
     """A file is named by any tail of its path, with or without its suffix, and a subfolder by its name."""
     wanted = _comparable(typed.strip().replace("\\", "/").removeprefix("./").strip("/"))
-    paths = {name: _comparable(name) for name in names}
     found = [
         name
         for name, path in paths.items()
@@ -89,7 +99,7 @@ def _meant(typed: str, names: list[str]) -> list[str]:
     ]
     if found:
         return found
-    short = [name.rpartition("/")[2] for name in names]
+    short = [name.rstrip("/").rpartition("/")[2] for name in paths]
     offered = short if nearest(typed, short) else short[:_NAMES_OFFERED]
     raise Invalid(say("research.unknown_file", name=typed, suggestion=suggestion(typed, offered)))
 
