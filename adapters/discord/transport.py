@@ -15,6 +15,8 @@ from discord.gateway import DiscordClientWebSocketResponse
 from discord.http import HTTPClient, Route
 from discord.utils import MISSING
 
+from adapters.connection import proxy_for
+
 Json = dict[str, Any]
 """A payload as Discord wrote it. The SDK's models insist on fields that we never read."""
 
