@@ -20,6 +20,7 @@ from gateway.crawls.job import CrawlJob
 from gateway.home import prepare_home
 from gateway.inquiry.attachments import fetching_attachments
 from gateway.inquiry.resolver import Resolver
+from gateway.libraries.librarian import Librarian
 from gateway.runs.deciding import Decisions
 from gateway.runs.presence import Presence
 from gateway.runs.runner import Runner
@@ -27,6 +28,7 @@ from gateway.runs.service import Runs
 from notifications.alerts import Alerts
 from research.instructions import Instructions
 from research.job import Researcher
+from research.libraries import Libraries
 from research.models import Models
 from storage.database import Database
 
@@ -41,6 +43,8 @@ class App:
     extractor: Extractor
     web: Web
     models: Models
+    libraries: Libraries
+    librarian: Librarian
     runner: Runner
 
 
@@ -74,12 +78,33 @@ async def open_app(
             settings, people, channels, runs, resolver, decisions, Alerting(alerts), conversations, adapters
         )
 
+        libraries, crawler = Libraries(database, configuration.home), Crawler(web.fetcher)
+        librarian = Librarian(database, libraries, crawler, extractor)
         researcher = Researcher(
-            web.searcher, web.fetcher, extractor, clock, models=models, home=configuration.home
+            web.searcher,
+            web.fetcher,
+            extractor,
+            clock,
+            models=models,
+            home=configuration.home,
+            libraries=libraries,
         )
         jobs = {
             "research": fetching_attachments(researcher, adapters),
-            "crawl": CrawlJob(Crawler(web.fetcher)),
+            "crawl": CrawlJob(crawler),
+            "library": fetching_attachments(librarian, adapters),
         }
         runner = Runner(database, runs, jobs, presence, settings.runs, clock)
-        yield App(configuration, clock, database, services, alerts, extractor, web, models, runner)
+        yield App(
+            configuration,
+            clock,
+            database,
+            services,
+            alerts,
+            extractor,
+            web,
+            models,
+            libraries,
+            librarian,
+            runner,
+        )

@@ -2,6 +2,7 @@
 
 from gateway.crawls.presenter import CrawlPresenter
 from gateway.inquiry.presenter import InquiryPresenter
+from gateway.libraries.presenter import LibraryPresenter
 from gateway.runs.presenter import Presenter
 from storage.runs.model import Run
 
@@ -9,6 +10,7 @@ _PRESENTERS: dict[str, Presenter] = {
     "research": InquiryPresenter(),
     "swarm": InquiryPresenter(),
     "crawl": CrawlPresenter(),
+    "library": LibraryPresenter(),
 }
 
 

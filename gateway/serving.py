@@ -1,7 +1,7 @@
 """The gateway process: starts its parts in order, and stops them in reverse."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -23,11 +23,13 @@ from gateway.chat.progress import follow_progress
 from gateway.doctor import examine_for_chat
 from gateway.home import as_the_gateway
 from gateway.http.server import CannotListen, listening
-from notifications.monitor import Monitor, daily_caps
+from notifications.monitor import Duty, Monitor, daily_caps
 from notifications.outbox import Outbox
 from research.models import warm
 from storage.database import StorageFailed
 from storage.transactions import Transaction
+
+TIDY_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,8 @@ async def serving(
         inbox = ChatInbox(database, app.services)
         hooks = await stack.enter_async_context(open_hooks(configuration, database, clock, app.alerts))
         outbox = Outbox(database, {**adapters, **hooks}, clock, app.alerts)
-        duties = [
+        duties: list[Duty] = [
             app.runner.reclaim,
-            inbox.forget_old,
             partial(database.write, app.services.decisions.remind_and_expire),
         ]
         monitor = Monitor(
@@ -86,7 +87,9 @@ async def serving(
             monitor.run(),
             follow_progress(database, app.services),
             run_errands(database, {"doctor": lambda: examine_for_chat(app)}),
-            _refresh_balances(app),
+            # Apart from the monitor, which contacts no provider and has to be quick.
+            _every(settings.monitor.interval_seconds, clock, app.web.balances.refresh_due),
+            _every(TIDY_SECONDS, clock, app.libraries.prune, inbox.forget_old),
             app.runner.serve(),
         ):
             await stack.enter_async_context(_in_the_background(tasks, part))
@@ -117,12 +120,12 @@ async def _in_the_background(
         await asyncio.wait([task])
 
 
-async def _refresh_balances(app: App) -> None:
-    """Apart from the monitor, which contacts no provider."""
+async def _every(seconds: float, clock: Clock, *chores: Callable[[], Awaitable[object]]) -> None:
     while True:
-        with suppress(StorageFailed):
-            await app.web.balances.refresh_due()
-        await app.clock.sleep(app.configuration.settings.monitor.interval_seconds)
+        for chore in chores:
+            with suppress(StorageFailed):  # the monitor reports that
+                await chore()
+        await clock.sleep(seconds)
 
 
 def _pairing_code(tx: Transaction, app: App) -> str | None:

@@ -83,7 +83,7 @@ class _Walk:
             self._frontier.promise(url, page.depth)
         if self._spec.max_depth and self._spec.max_pages > 1 and not start.met_outage:
             listed = await self._journal.step(
-                "listings", Listed, Listings(self._fetcher, scope, self._journal).read
+                f"listings {self._spec.url}", Listed, Listings(self._fetcher, scope, self._journal).read
             )
             await asyncio.to_thread(self._frontier.offer, listed.urls, 1)
             if listed.clipped:

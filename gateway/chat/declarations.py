@@ -6,6 +6,8 @@ from adapters.commands import CommandSpec, Option
 from config.phrases import say
 from gateway.alerts.chat import declarations as alerts
 from gateway.chat.options import OPTIONS
+from gateway.libraries import declared as libraries
+from gateway.projects import declared as projects
 from research.spec import Depth
 
 
@@ -40,6 +42,8 @@ FOR_MEMBERS: dict[str, tuple[Option, ...]] = {
     "approve": (_word("run"),),
     "whoami": (),
     "link": (_word("code"),),
+    "library": libraries.WORDS,
+    "project": projects.WORDS,
     **alerts.FOR_MEMBERS,
 }
 FOR_ADMINS: dict[str, tuple[Option, ...]] = {

@@ -16,6 +16,8 @@ from gateway.chat.declarations import COMMANDS as DECLARED
 from gateway.chat.grammar import first_word, plainly
 from gateway.chat.handlers import about, admin, crawls, gates, joining, research, runs
 from gateway.chat.turn import Handler, Reply, Turn
+from gateway.libraries.chat import library
+from gateway.projects.chat import project
 from notifications.outbox import run_behind
 from storage.runs.model import Status
 
@@ -40,6 +42,8 @@ SUBCOMMANDS = {
     "approve": Entry(gates.approve),
     "whoami": Entry(about.whoami, "anyone"),
     "link": Entry(joining.link, with_words="anyone"),
+    "library": Entry(library),
+    "project": Entry(project, with_words="admins"),
     "notify": Entry(routes.notify),
     "route": Entry(routes.route, "admins"),
     "silence": Entry(silences.silence, "admins"),

@@ -18,9 +18,9 @@ from gateway.chat.dispatch import dispatch
 from gateway.chat.handlers.runs import over_limit
 from gateway.chat.tables import inbox
 from gateway.chat.turn import Reply, Services, Turn
+from gateway.libraries import access as libraries
 from notifications.outbox import Letter, post
 from research.models import model_names
-from research.sources import library_names
 from storage import audit, destinations
 from storage.database import Database
 from storage.transactions import FATAL_ERRORS, Reader, Transaction
@@ -65,15 +65,14 @@ class ChatInbox:
             person = self._services.people.identify(reader, sender, names)
             if not person.is_allowed:
                 return []
-            if option in ("in", "into"):
-                return list(library_names())
+            readers = Readers(destination, place.address.topic, person)
+            if option in ("in", "into", "library"):
+                return libraries.names(reader, readers)
             if option == "model":
                 return list(model_names(self._services.settings))
             if option == "playbook":
                 return [each.name for each in self._services.resolver.instructions.playbooks()]
-            return [
-                run.id for run in Readers(destination, place.address.topic, person).runs(reader, limit=100)
-            ]
+            return [run.id for run in readers.runs(reader, limit=100)]
 
         return [each for each in await self._database.read(candidates) if typed.lower() in each][
             :MOST_COMPLETIONS

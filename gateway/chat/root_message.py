@@ -45,7 +45,7 @@ def root_message(run: Run, standing: Standing, language: str, cancel: Button | N
     blocks: list[Block] = [
         Paragraph((Text(shortened(run.question, LONGEST_QUESTION), "strong"),)),
         Paragraph((*spans_of(byline, language), Text(" "), asker)),
-        paragraph_of(state, language),
+        *(paragraph_of(each, language) for each in (*presenter_of(run).remarks(run), state)),
     ]
     if workers:
         blocks.append(Bullets(tuple(spans_of(each, language) for each in workers)))

@@ -6,7 +6,7 @@ from adapters.inbound import Attachment
 from adapters.port import Adapter, CanDownload, DownloadFailed
 from config.errors import Invalid
 from config.phrases import say
-from gateway.inquiry.snapshot import Inquiry
+from gateway.runs.snapshot import Snapshot
 from storage.runs.journal import Job, Journal
 from storage.runs.model import Outcome
 
@@ -30,7 +30,7 @@ def check(attachments: Sequence[Attachment], *, sees_images: bool = False) -> No
 
 def fetching_attachments(job: Job, adapters: Mapping[str, Adapter]) -> Job:
     async def fetch_then_work(journal: Journal) -> Outcome:
-        for name, attachment in Inquiry.of(journal.run).downloads.items():
+        for name, attachment in Snapshot.of(journal.run).downloads.items():
             if await journal.read(name) is not None:
                 continue
             await journal.progress("downloading", 0)

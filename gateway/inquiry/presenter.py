@@ -40,6 +40,14 @@ class InquiryPresenter(Presenter):
             else label
         )
 
+    def remarks(self, run: Run) -> list[Phrase]:
+        inquiry = Inquiry.of(run)
+        scope, models = inquiry.research.scope, inquiry.research.models
+        remarks = [say("gate.recalled", run=inquiry.recalled)] if inquiry.recalled else []
+        if models and models.remote_endpoints and (scope.library or scope.corpus or scope.attachments):
+            remarks.append(say("crew.remote_endpoints", names=", ".join(models.remote_endpoints)))
+        return remarks
+
     def shown(self, reader: Reader, run: Run, language: str, *, in_a_chat: bool) -> Shown:
         if run.status is Status.WAITING and (gate := gates.undecided(reader, run.id)):
             return gate_shown(run, gate, language, in_a_chat=in_a_chat)

@@ -1,5 +1,6 @@
-"""Resolves a request's options once: the request's own, then the channel's, then the file's."""
+"""Resolves a request's options once: the request's own, the channel's, the project's, then the file's."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,12 +14,28 @@ from gateway.chat.channels import Channel
 from gateway.inquiry.links import links_in
 from gateway.inquiry.request import ResearchRequest
 from gateway.inquiry.snapshot import Inquiry
+from gateway.libraries.access import pin
+from gateway.projects.memory import recall
+from gateway.projects.service import with_defaults
 from gateway.runs.snapshot import policy_of
 from research.instructions import Instructions, InstructionSet
 from research.models import ModelChoice, choose
 from research.sources import check_scope
 from research.spec import Attached, ResearchSpec, Scope
+from storage.runs.model import DEFAULT_PROJECT
 from storage.transactions import Reader
+
+_AS_ASKED = {
+    "question",
+    "depth",
+    "language",
+    "max_sources",
+    "topic_seeds",
+    "outline",
+    "mode",
+    "category",
+    "review_gate",
+}
 
 
 @dataclass(frozen=True)
@@ -32,81 +49,95 @@ class Asking:
     corpus: Path | None = None
     attachments: tuple[Attachment, ...] = ()
 
+    @property
+    def project(self) -> str:
+        return self.channel.project if self.channel else DEFAULT_PROJECT
+
 
 @dataclass(frozen=True)
 class Resolver:
+    """Call it in the transaction that makes the run, which then holds its library's version."""
+
     settings: Settings
     instructions: Instructions
 
     def resolve(self, reader: Reader, request: ResearchRequest, asking: Asking) -> Inquiry:
-        defaults = self.settings.research
+        asked_as = hashlib.sha256(request.model_dump_json().encode()).hexdigest()[:16]
+        if asking.channel and asking.channel.model and not request.model:
+            request = request.model_copy(update={"model": asking.channel.model})
+        has_files = bool(asking.corpus or asking.attachments)
+        request = with_defaults(reader, asking.project, request, asking.readers, has_files=has_files)
         downloads = {f"attachment/{position}": each for position, each in enumerate(asking.attachments)}
-        scope = _scope(request, asking.corpus, downloads)
+        inquiry = Inquiry(
+            research=self._spec(request, _scope(request, asking.corpus, downloads)),
+            swarm=request.swarm,
+            downloads=downloads,
+            asked_as=asked_as,
+            **request.model_dump(include={"format", "model", "budget", "offline", "playbook"}),
+        )
+        return self.renewed(reader, inquiry, asking, plan_gate=request.plan_gate)
+
+    def renewed(
+        self, reader: Reader, inquiry: Inquiry, asking: Asking, *, plan_gate: bool | None = None
+    ) -> Inquiry:
+        """Under today's library, models, caps and policy. A run that follows another needs only this."""
+        spec, models = inquiry.research, self._models(inquiry, asking)
+        scope, is_limited = spec.scope, False
+        if library := scope.library:
+            pinned = pin(reader, library, scope.files, asking.readers)
+            scope, is_limited = scope.model_copy(update={"library_version": pinned.version}), pinned.limited
+            if pinned.local_only and models and models.remote_endpoints:
+                names = ", ".join(models.remote_endpoints)
+                raise Invalid(say("request.local_only", library=library, names=names))
         check_scope(scope)
-        models = self._models(asking, request.model, request.budget, offline=request.offline)
-        if models is None and (request.mode == "novel" or request.playbook):
-            raise Invalid(
-                say("request.needs_a_model", option="playbook" if request.playbook else "mode:novel")
-            )
-        spec = ResearchSpec(
-            question=request.question,
-            depth=request.depth,
+        instructions = self.instructions.snapshot(inquiry.playbook) if models else InstructionSet()
+        inquiry = inquiry.changed(scope=scope, models=models, instructions=instructions)
+        earlier = recall(reader, asking.readers, asking.project, inquiry)
+        facts = {
+            "private": inquiry.private or is_limited,
+            "policy": policy_of(self.settings),
+            "recalled": earlier and earlier.id,
+        }
+        inquiry = inquiry.model_copy(update=facts)
+        return inquiry.changed(plan_gate=self._has_plan_gate(inquiry, plan_gate))
+
+    def _spec(self, request: ResearchRequest, scope: Scope) -> ResearchSpec:
+        defaults = self.settings.research
+        return ResearchSpec(
             scope=scope,
-            language=request.language,
-            max_sources=request.max_sources,
             max_rounds=defaults.max_rounds if request.max_rounds is None else request.max_rounds,
             time_limit_seconds=defaults.time_limit_seconds
             if request.time_limit is None
             else request.time_limit,
             allow_thin=defaults.allow_thin if request.allow_thin is None else request.allow_thin,
-            topic_seeds=request.topic_seeds,
-            outline=request.outline,
-            models=models,
-            mode=request.mode,
             story=request.story or "nonfiction",
-            category=request.category,
-            review_gate=request.review_gate,
-            instructions=self.instructions.snapshot(request.playbook) if models else InstructionSet(),
-        )
-        inquiry = Inquiry(
-            research=spec,
-            swarm=request.swarm,
-            format=request.format,
-            downloads=downloads,
-            policy=policy_of(self.settings),
-            **request.model_dump(include={"model", "budget", "offline"}),
-        )
-        return self._gated(inquiry, request.plan_gate)
-
-    def renewed(self, reader: Reader, inquiry: Inquiry, asking: Asking) -> Inquiry:
-        """For a run that goes on from an earlier one: the same scope, under today's models and caps."""
-        earlier = inquiry.research.models
-        models = (
-            self._models(asking, inquiry.model, inquiry.budget, offline=inquiry.offline) if earlier else None
-        )
-        return self._gated(
-            inquiry.changed(models=models).model_copy(update={"policy": policy_of(self.settings)})
+            **request.model_dump(include=_AS_ASKED),
         )
 
-    def _models(
-        self, asking: Asking, name: str | None, budget: float | None, *, offline: bool
-    ) -> ModelChoice | None:
-        return choose(
+    def _models(self, inquiry: Inquiry, asking: Asking) -> ModelChoice | None:
+        models = choose(
             self.settings,
-            run_model=name,
-            channel_model=asking.channel.model if asking.channel else None,
-            budget_usd=budget,
+            run_model=inquiry.model,
+            budget_usd=inquiry.budget,
             may_raise=asking.person.is_admin,
-            offline=offline,
+            offline=inquiry.offline,
         )
+        if models is None and (inquiry.research.mode == "novel" or inquiry.playbook):
+            raise Invalid(
+                say("request.needs_a_model", option="playbook" if inquiry.playbook else "mode:novel")
+            )
+        return models
 
-    def _gated(self, inquiry: Inquiry, asked: bool | None = None) -> Inquiry:
-        """With its plan gate on or off. An admin's `always` outranks the asker's wish."""
+    def _has_plan_gate(self, inquiry: Inquiry, asked: bool | None) -> bool:
+        """An admin's `always` outranks the asker's wish."""
         rule, spec = self.settings.runs.plan_gate, inquiry.research
-        by_default = (
-            rule == "deep" and spec.models is not None and (spec.depth == "deep" or bool(inquiry.swarm))
-        )
-        return inquiry.changed(plan_gate=rule == "always" or (by_default if asked is None else asked))
+        if rule == "always" or asked is not None:
+            return rule == "always" or bool(asked)
+        if rule == "never" or spec.models is None:
+            return False
+        # An earlier report is offered there, before the research is paid for again.
+        pays_again = inquiry.recalled and not all(each.is_free for each in spec.models.all_candidates)
+        return spec.depth == "deep" or bool(inquiry.swarm or pays_again)
 
 
 def _scope(request: ResearchRequest, corpus: Path | None, downloads: dict[str, Attachment]) -> Scope:

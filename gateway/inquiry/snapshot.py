@@ -2,7 +2,6 @@
 
 from typing import Self
 
-from adapters.inbound import Attachment
 from config.ids import RunId
 from gateway.runs.presenter import FileFormat
 from gateway.runs.snapshot import Snapshot
@@ -14,12 +13,13 @@ class Inquiry(Snapshot):
     research: ResearchSpec
     swarm: SwarmSpec | None = None
     format: FileFormat = "html"
-    downloads: dict[str, Attachment] = {}  # noqa: RUF012
-    """What to fetch from the platform first, by its name among the run's files."""
     model: str | None = None
     budget: float | None = None
     offline: bool = False
-    """These three as they were asked for, so that a run which follows this one asks for the same."""
+    playbook: str | None = None
+    """These four as they were asked for, so that a run which follows this one asks for the same."""
+    asked_as: str = ""
+    """A hash of the request, by which a repeat is known although what it resolves to has moved on."""
     recalled: RunId | None = None
     """An earlier report that may already answer this."""
 

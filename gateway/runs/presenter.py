@@ -31,6 +31,10 @@ class Presenter:
         """Such as "Research, deep"."""
         raise NotImplementedError
 
+    def remarks(self, run: Run) -> list[Phrase]:
+        """What its asker should know from the start."""
+        return []
+
     def counts(self, run: Run) -> list[Phrase]:
         return [say("chat.sources", count=run.source_count)] if run.source_count else []
 

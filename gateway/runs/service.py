@@ -31,7 +31,7 @@ class Runs:
 
     def start(self, tx: Transaction, new: NewRun) -> Run:
         if new.request_key and (earlier := queries.matching(tx, runs.c.request_key == new.request_key)):
-            if earlier[0].snapshot != new.snapshot:
+            if _request_of(earlier[0]) != _request_of(new):
                 raise Conflict(say("request.key_reused"), code="idempotency_key_reused")
             return earlier[0]
         at_once, waiting = self._settings.at_once, self._settings.waiting
@@ -120,6 +120,10 @@ def steerable(reader: Reader, run_id: str, by: Person) -> Run:
     if not by.may_steer(run):
         raise Forbidden(say("access.not_yours"))
     return run
+
+
+def _request_of(run: NewRun) -> object:
+    return run.snapshot.get("asked_as", run.snapshot)
 
 
 def _why_interrupted(doubtful: Sequence[DoubtfulCall]) -> Shortfall:

@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
+from adapters.inbound import Attachment
 from config.settings import Settings
 from gateway.access.people import Person
 from storage.runs.model import NewRun, Run
@@ -19,6 +20,8 @@ class Snapshot(BaseModel):
     """A turn of conversation, or a schedule's check: it raises no alert."""
     private: bool = False
     """It reads something that only some channels may."""
+    downloads: dict[str, Attachment] = {}
+    """What to fetch from the platform first, by its name among the run's files."""
     policy: str = ""
     """A hash of what could be read when it began. See `policy_of`."""
 

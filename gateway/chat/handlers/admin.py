@@ -14,6 +14,7 @@ from gateway.chat import errands
 from gateway.chat.channels import local_time
 from gateway.chat.grammar import first_word
 from gateway.chat.turn import Reply, Turn
+from gateway.projects import service as projects
 from research.models import choose
 from storage import audit
 from storage.runs import queries
@@ -33,12 +34,6 @@ def _language(typed: str) -> str:
     return language
 
 
-def _project(typed: str) -> str:
-    if not re.fullmatch(r"[\w-]{1,40}", typed):
-        raise Invalid(say("chat.bad_project"))
-    return typed.lower()
-
-
 def _settings(turn: Turn) -> dict[str, Callable[[str], str]]:
     def model(typed: str) -> str:
         if typed.lower() == "default":
@@ -46,7 +41,7 @@ def _settings(turn: Turn) -> dict[str, Callable[[str], str]]:
         choose(turn.services.settings, channel_model=typed)  # raises if no run could use it
         return typed
 
-    return {"language": _language, "timezone": time_zone, "project": _project, "model": model}
+    return {"language": _language, "timezone": time_zone, "project": projects.checked_name, "model": model}
 
 
 def set_channel(turn: Turn, words: str) -> Reply:

@@ -15,7 +15,7 @@ from gateway.inquiry.links import links_in, without_links
 from gateway.inquiry.request import ResearchRequest
 from gateway.inquiry.resolver import Asking
 from gateway.inquiry.snapshot import Inquiry
-from research.sources import library_names
+from gateway.libraries import access as libraries
 from storage.runs.model import Run
 
 _ASKS_FOR_RESEARCH = re.compile(
@@ -104,7 +104,8 @@ def inquiry_of(turn: Turn, fields: dict[str, object]) -> Inquiry:
 
 def _fields(turn: Turn, text: str) -> dict[str, object]:
     content = turn.inbound.content
-    return read_research(text, content.options if isinstance(content, Command) else {}, library_names())
+    collected = content.options if isinstance(content, Command) else {}
+    return read_research(text, collected, libraries.names(turn.tx, turn.sender_as_reader))
 
 
 def _renewed(turn: Turn, inquiry: Inquiry) -> Inquiry:

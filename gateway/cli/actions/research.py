@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from gateway.chat.grammar import first_word, plainly, split_options
@@ -29,10 +30,10 @@ async def research(
     request = ResearchRequest.read(fields)
     output = Output.chosen(request.format if "format" in fields else None, file)
     async with shell.app() as app:
-        inquiry = await app.database.read(
-            app.services.resolver.resolve, request, Asking(operator(), corpus=corpus)
+        resolve = partial(
+            app.services.resolver.resolve, request=request, asking=Asking(operator(), corpus=corpus)
         )
-        return await start_and_work(shell, app, inquiry, output, as_json=as_json)
+        return await start_and_work(shell, app, resolve, output, as_json=as_json)
 
 
 @action()
@@ -40,4 +41,4 @@ async def crawl(shell: Shell, flags: Mapping[str, object], file: Path | None, *,
     snapshot = CrawlRequest.read(flags).resolve(shell.configuration.settings, with_ceilings=False)
     output = Output.chosen("json" if file and file.suffix == ".json" else "md", file)
     async with shell.app() as app:
-        return await start_and_work(shell, app, snapshot, output, as_json=as_json)
+        return await start_and_work(shell, app, lambda _: snapshot, output, as_json=as_json)

@@ -20,18 +20,21 @@ from storage.runs import queries
 from storage.runs.events import RUNS_CHANGED
 from storage.runs.gates import Verdict
 from storage.runs.model import ACTIVE, Run, Status
-from storage.transactions import Transaction
+from storage.transactions import Reader, Transaction
 
 _EXITS = {Status.COMPLETED: Exit.DONE, Status.PARTIAL: Exit.DONE, Status.WAITING: Exit.AT_A_GATE}
 
 
 async def start_and_work(
-    shell: Shell, app: App, snapshot: Snapshot, output: Output, *, as_json: bool
+    shell: Shell, app: App, resolve: Callable[[Reader], Snapshot], output: Output, *, as_json: bool
 ) -> Exit:
     for warning in shell.configuration.warnings:
         shell.console.remark(warning)
-    new = snapshot.asked_by(operator())
-    return await _work(shell, app, lambda tx: app.services.runs.create(tx, new), output, as_json=as_json)
+
+    def create(tx: Transaction) -> Run:
+        return app.services.runs.create(tx, resolve(tx).asked_by(operator()))
+
+    return await _work(shell, app, create, output, as_json=as_json)
 
 
 @action()
@@ -70,6 +73,17 @@ async def approve(shell: Shell, run_id: str, note: str | None, *, reject: bool, 
 async def _work(
     shell: Shell, app: App, enqueue: Callable[[Transaction], Run], output: Output, *, as_json: bool
 ) -> Exit:
+    run = await see_through(shell, app, enqueue)
+    await present(shell, app, run.id, output, as_json=as_json)
+    waiting, _ = await app.database.read(receipts.page, run=run.id, state="requested")
+    if waiting and not running_gateway(shell.configuration.home):
+        shell.console.remark(say("cli.alerts_wait_for_gateway"))
+    return _EXITS.get(run.status, Exit.FAILED)
+
+
+async def see_through(shell: Shell, app: App, enqueue: Callable[[Transaction], Run]) -> Run:
+    """Work the run that `enqueue` queues until it ends or waits for a person. Ctrl-C cancels it."""
+
     def claim(tx: Transaction) -> Run:
         # Claimed as it is queued, so that a gateway does not take it.
         run = enqueue(tx)
@@ -77,6 +91,8 @@ async def _work(
 
     console, run = shell.console, await app.database.write(claim)
     console.remark(say("cli.started", kind=presenter_of(run).label(run), run=run.id))
+    for remark in presenter_of(run).remarks(run):
+        console.remark(remark)
     try:
         async with asyncio.TaskGroup() as tasks:
             working = tasks.create_task(_advance_all(app, run))
@@ -87,11 +103,7 @@ async def _work(
             await app.database.write(app.services.runs.cancel, run.id, operator())
             console.remark(say("chat.now_cancelled", run=run.id))
         raise
-    run = await present(shell, app, run.id, output, as_json=as_json)
-    waiting, _ = await app.database.read(receipts.page, run=run.id, state="requested")
-    if waiting and not running_gateway(shell.configuration.home):
-        console.remark(say("cli.alerts_wait_for_gateway"))
-    return _EXITS.get(run.status, Exit.FAILED)
+    return await app.database.read(queries.get, run.id)
 
 
 async def _advance_all(app: App, run: Run) -> None:
