@@ -23,7 +23,7 @@ from gateway.chat.progress import follow_progress
 from gateway.doctor import examine_for_chat
 from gateway.home import as_the_gateway
 from gateway.http.server import CannotListen, listening
-from notifications.monitor import Duty, Monitor, daily_caps
+from notifications.monitor import Monitor, daily_caps
 from notifications.outbox import Outbox
 from research.models import warm
 from storage.database import StorageFailed
@@ -61,7 +61,7 @@ async def serving(
         inbox = ChatInbox(database, app.services)
         hooks = await stack.enter_async_context(open_hooks(configuration, database, clock, app.alerts))
         outbox = Outbox(database, {**adapters, **hooks}, clock, app.alerts)
-        duties: list[Duty] = [
+        duties: list[Callable[[], Awaitable[None]]] = [
             app.runner.reclaim,
             partial(database.write, app.services.decisions.remind_and_expire),
         ]
