@@ -75,23 +75,21 @@ def _refresh(turn: Turn, name: str, _words: str) -> Reply:
 def _remove(turn: Turn, name: str, origin: str) -> Reply:
     found = access.changeable(turn.tx, name, turn.person, turn.readers_of_the_reply)
     if origin:
-        label = managing.remove_origin(turn.tx, found, [origin.strip("`\"'")], turn.person)
-        return turn.reply(say("library.removed_origin", name=found.name, origin=label))
-    managing.remove(turn.tx, found, turn.person)
-    return turn.reply(say("library.removed", name=found.name))
+        return turn.reply(managing.remove_origin(turn.tx, found, [origin.strip("`\"'")], turn.person))
+    return turn.reply(managing.remove(turn.tx, found, turn.person))
 
 
 def _limit(turn: Turn, name: str, words: str) -> Reply:
     found = access.changeable(turn.tx, name, turn.person, turn.sender_as_reader)
     typed = words.replace(",", " ").split()
     if [each.lower() for each in typed] in (["everyone"], ["off"]):
-        managing.limit(turn.tx, found.name, (), turn.person)
+        managing.set_terms(turn.tx, found.name, turn.person, channels=())
         return turn.reply(say("library.open", name=found.name))
     named = [_chat(turn, each) for each in typed if each.lower() != "also"]
     if not named:
         raise Invalid(say("library.usage_limit"))
     channels = {*(found.channels if len(named) < len(typed) else ()), *named}
-    managing.limit(turn.tx, found.name, sorted(channels, key=str), turn.person)
+    managing.set_terms(turn.tx, found.name, turn.person, channels=sorted(channels, key=str))
     return turn.reply(say("library.limited", name=found.name, count=len(channels)))
 
 

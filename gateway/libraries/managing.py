@@ -6,7 +6,7 @@ from typing import Any
 from acquisition.urls import normalise
 from config.addresses import Address
 from config.errors import Invalid
-from config.phrases import say
+from config.phrases import Phrase, say
 from config.spelling import suggestion
 from gateway.access.people import Person
 from research.libraries import queries, versions
@@ -15,42 +15,48 @@ from storage import audit, destinations
 from storage.transactions import Reader, Transaction
 
 
-def remove(tx: Transaction, library: Library, by: Person) -> None:
+def remove(tx: Transaction, library: Library, by: Person) -> Phrase:
     versions.remove(tx, library)
     versions.prune(tx)
     audit.record(tx, by.account, say("library.audit_removed", name=library.name))
+    return say("library.removed", name=library.name)
 
 
-def remove_origin(tx: Transaction, library: Library, spellings: Sequence[str], by: Person) -> str:
-    """Take out one folder, file or site, named by its label or its location. Returns the label."""
+def remove_origin(tx: Transaction, library: Library, spellings: Sequence[str], by: Person) -> Phrase:
+    """Take out one folder, file or site, named by its label or its location."""
     origins, typed = queries.origins_of(tx, library.name), {normalise(each) for each in spellings}
-    for origin in origins:
-        if typed & {origin.label, normalise(origin.location)}:
-            versions.remove_origin(tx, library, origin)
-            versions.prune(tx)
-            audit.record(
-                tx, by.account, say("library.removed_origin", name=library.name, origin=origin.label)
-            )
-            return origin.label
-    mend = suggestion(spellings[0], [origin.label for origin in origins])
-    raise Invalid(say("library.no_such_origin", name=library.name, typed=spellings[0][:200], mend=mend))
+    origin = next((each for each in origins if typed & {each.label, normalise(each.location)}), None)
+    if origin is None:
+        mend = suggestion(spellings[0], [each.label for each in origins])
+        raise Invalid(say("library.no_such_origin", name=library.name, typed=spellings[0][:200], mend=mend))
+    versions.remove_origin(tx, library, origin)
+    versions.prune(tx)
+    done = say("library.removed_origin", name=library.name, origin=origin.label)
+    audit.record(tx, by.account, done)
+    return done
 
 
-def limit(tx: Transaction, name: str, channels: Sequence[Chat], by: Person) -> None:
-    """With no channels, every chat may read it."""
-    versions.update(tx, name, channels=tuple(dict.fromkeys(channels)))
-    listed = ", ".join(addresses(tx, channels))
-    what = (
-        say("library.audit_limited", name=name, channels=listed)
-        if channels
-        else say("library.open", name=name)
-    )
-    audit.record(tx, by.account, what)
-
-
-def set_local_only(tx: Transaction, name: str, is_on: bool, by: Person) -> None:
-    versions.update(tx, name, local_only=is_on)
-    audit.record(tx, by.account, say("library.local_only" if is_on else "library.not_local_only", name=name))
+def set_terms(
+    tx: Transaction,
+    name: str,
+    by: Person,
+    *,
+    channels: Sequence[Chat] | None = None,
+    local_only: bool | None = None,
+    project: str | None = None,
+) -> None:
+    """None leaves a term as it is. With an empty list of channels, every chat may read the library."""
+    if channels is not None:
+        versions.update(tx, name, channels=tuple(dict.fromkeys(channels)))
+        limited = say("library.audit_limited", name=name, channels=", ".join(addresses(tx, channels)))
+        audit.record(tx, by.account, limited if channels else say("library.open", name=name))
+    if local_only is not None:
+        versions.update(tx, name, local_only=local_only)
+        audit.record(
+            tx, by.account, say("library.local_only" if local_only else "library.not_local_only", name=name)
+        )
+    if project is not None:
+        versions.update(tx, name, project=project)
 
 
 def chat_at(tx: Transaction, address: Address) -> Chat:

@@ -5,10 +5,11 @@ from urllib.parse import urlsplit
 
 from adapters.message import Block, Bullets, Link, Spans, Text, paragraph_of, spans_of
 from adapters.text import shortened
+from config.errors import Invalid
 from config.phrases import Phrase, say
 from gateway.libraries import wording
 from gateway.libraries.orders import LibraryOrder
-from gateway.runs.presenter import Presenter, Shown
+from gateway.runs.presenter import FileFormat, Presenter, Shown
 from research.libraries.model import Change, Hit
 from storage.runs import files
 from storage.runs.model import Run
@@ -40,6 +41,17 @@ class LibraryPresenter(Presenter):
             case wording.Findings(hits=hits):
                 blocks.append(Bullets(tuple(map(_line, hits))))
         return Shown(tuple(blocks))
+
+    def document(self, reader: Reader, run: Run, form: FileFormat, language: str | None) -> str | None:
+        if form != "md":
+            raise Invalid(say("library.no_html"))
+        match result_of(reader, run):
+            case Change() as change:
+                lines = (wording.summary_of(change), *wording.skipped_in(change))
+                return "\n- ".join(line.render(language or "en") for line in lines)
+            case wording.Findings(hits=hits):
+                return wording.hits_as_text(hits) or say("library.no_hits").render(language or "en")
+        return None
 
     def json(self, reader: Reader, run: Run) -> dict[str, Any]:
         order = LibraryOrder.of(run)

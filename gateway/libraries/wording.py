@@ -1,5 +1,6 @@
 """What every door says of a change and of a search."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -36,6 +37,13 @@ def link_to(hit: Hit) -> str | None:
     if not hit.name.startswith(("http://", "https://")):
         return None
     return f"{hit.name}#{quote(hit.anchor, safe='')}" if hit.anchor else hit.name
+
+
+def hits_as_text(hits: Sequence[Hit]) -> str:
+    return "\n\n".join(
+        f"{number}. {hit.title}\n   {link_to(hit) or hit.name}\n   {hit.excerpt}"
+        for number, hit in enumerate(hits, 1)
+    )
 
 
 def hit_json(hit: Hit) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import Column, Table, Text, bindparam, select
 
 from config.errors import Invalid
-from config.phrases import say
+from config.phrases import Phrase, say
 from config.settings import Settings
 from config.spelling import suggestion
 from gateway.access.people import Person
@@ -39,6 +39,15 @@ class Project:
     options: Options
     libraries: list[str]
     channels: list[str]
+
+    def as_json(self) -> dict[str, object]:
+        settings = dict(self.options.typed)
+        return {
+            "name": self.name,
+            "settings": settings,
+            "libraries": self.libraries,
+            "channels": self.channels,
+        }
 
 
 def checked_name(typed: str) -> str:
@@ -89,18 +98,19 @@ def every(reader: Reader) -> list[Project]:
     ]
 
 
-def change(tx: Transaction, name: str, changes: Mapping[str, str], by: Person, settings: Settings) -> Options:
-    name, options = checked_name(name), options_of(tx, name.lower()).changed(changes)
+def change(tx: Transaction, name: str, changes: Mapping[str, str], by: Person, settings: Settings) -> Project:
+    name = checked_name(name)
+    options = options_of(tx, name).changed(changes)
     if "library" in changes.keys() & options.typed.keys():
         access.pin(tx, changes["library"], (), None)
     if "model" in changes.keys() & options.typed.keys():
         choose(settings, run_model=changes["model"])
     tx.upsert(projects, {"name": name}, options=dict(options.typed))
     audit.record(tx, by.account, say("project.audit_set", name=name, options=str(Options(changes))))
-    return options
+    return next(each for each in every(tx) if each.name == name)
 
 
-def remove(tx: Transaction, typed: str, by: Person) -> None:
+def remove(tx: Transaction, typed: str, by: Person) -> Phrase:
     """Its channels and libraries go back to the default project, and its runs stay."""
     known = {project.name: project for project in every(tx)}
     if (name := typed.lower()) not in known:
@@ -109,4 +119,5 @@ def remove(tx: Transaction, typed: str, by: Person) -> None:
     tx.execute(channels.update().where(channels.c.project == name).values(project=None))
     for library in known[name].libraries:
         versions.update(tx, library, project=DEFAULT_PROJECT)
-    audit.record(tx, by.account, say("project.removed", name=name))
+    audit.record(tx, by.account, say("project.audit_removed", name=name))
+    return say("project.removed", name=name)
