@@ -1,10 +1,12 @@
 """`/crawl`, and the buttons under a crawl's digest."""
 
 import re
+from collections.abc import Collection
 
 from adapters.inbound import Command
 from config.errors import Conflict, Invalid
 from config.phrases import say
+from config.spelling import suggestion
 from gateway.chat.grammar import plainly
 from gateway.chat.handlers.research import answer_to_prompt, inquiry_of, prompt
 from gateway.chat.handlers.runs import steerable_run
@@ -17,18 +19,42 @@ from gateway.inquiry.links import links_in
 from storage.runs.model import Run
 
 MOST_PAGES_ASKED_ABOUT = 200
-_OPTION = re.compile(r'(?<!\S)([a-z_]+): ?"?([^\s"/:]+)"?(?!\S)', re.IGNORECASE)
+# `localhost:8080` and `http://...` are addresses.
+_OPTION = re.compile(
+    r'(?<!\S)(?!localhost:)([a-z_]+)[:=] ?(?!//)(?:"([^"]*)"|(\S+?)[,.;]?(?!\S))', re.IGNORECASE
+)
+_OPTIONS = ("pages", "depth", "into", "one_site")
+_OTHER_NAMES = {"max_pages": "pages", "max_depth": "depth", "library": "into", "in": "into"}
 
 
 def crawl(turn: Turn, text: str) -> Reply:
-    content = turn.inbound.content
-    options = {name.lower(): value for name, value in _OPTION.findall(text)}
-    options |= content.options if isinstance(content, Command) else {}
-    words = _OPTION.sub("", text).split()
-    if len(words) != 1 or options.keys() & {"delay_ms", "url", "kind"}:
+    words, options = options_in(turn, text, _OPTIONS)
+    if len(words) != 1:
         raise Invalid(say("chat.crawl_usage"))
-    request = CrawlRequest.read({"url": next(iter(links_in(words[0])), words[0].strip('"')), **options})
+    request = CrawlRequest.read({"url": address_in(words[0]), **options})
     return start(turn, request.resolve(turn.services.settings, with_ceilings=not turn.person.is_admin))
+
+
+def options_in(turn: Turn, text: str, known: Collection[str]) -> tuple[list[str], dict[str, str]]:
+    """The other words, and the options that were typed or that a platform's form collected."""
+    content = turn.inbound.content
+    given = [(name.lower(), quoted or bare) for name, quoted, bare in _OPTION.findall(text)]
+    given += content.options.items() if isinstance(content, Command) else ()
+    options: dict[str, str] = {}
+    for typed, value in given:
+        if (name := _OTHER_NAMES.get(typed, typed)) not in known:
+            raise Invalid(say("watch.no_such_option", typed=typed[:40], mend=suggestion(typed, known)))
+        if options.setdefault(name, value) != value:
+            raise Invalid(say("chat.option_twice", name=name))
+    return _OPTION.sub("", text).split(), options
+
+
+def address_in(word: str) -> str:
+    """Without the quotes and the punctuation around it. A word that names no host is not tried as one."""
+    bare = word.strip("\"'`<>").rstrip(".,;")
+    if not re.search(r"[.:/]", bare) and bare.lower() != "localhost":
+        raise Invalid(say("fetch.bad_url", typed=bare[:200]))
+    return next(iter(links_in(bare)), bare) if bare.lower().startswith("http") else bare
 
 
 def crawl_more(turn: Turn, run_id: str) -> Reply:
