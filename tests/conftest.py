@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from config.secrets import Secrets
 from storage.database import Database
 from tests.support.clock import SkippingClock
+from tests.support.database import migrated
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -53,14 +54,14 @@ def clock():
 
 @pytest.fixture
 async def db(tmp_path, clock):
-    async with Database.open(tmp_path / "footnotes.db", clock) as database:
+    async with Database.open(migrated(tmp_path / "footnotes.db"), clock) as database:
         yield database
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_location(request, tmp_path):
     if request.param == "sqlite":
-        yield tmp_path / "footnotes.db"
+        yield migrated(tmp_path / "footnotes.db")
     else:
         with empty_postgres_database() as url:
             yield url

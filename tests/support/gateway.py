@@ -10,6 +10,7 @@ from pathlib import Path
 from adapters.terminal import TerminalAdapter
 from config.loading import load
 from gateway.serving import serving
+from tests.support.database import migrated
 
 FOOTNOTES = Path(sys.executable).with_name("footnotes")
 ADMIN_TOKEN = "an-admin-token-for-tests"
@@ -40,6 +41,7 @@ async def in_process(folder, clock, *fakes, file=None, connect=True, **options):
     if file is not None:
         (folder / "footnotes.toml").write_text(file)
     configuration = load(environment(folder, *fakes, **options), folder)
+    migrated(configuration.home / "footnotes.db")
     async with serving(configuration, clock, TerminalAdapter(reads_input=False)) as gateway:
         for fake in fakes if connect else ():
             fake.gateway_url = gateway.url
