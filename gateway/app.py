@@ -25,6 +25,9 @@ from gateway.runs.deciding import Decisions
 from gateway.runs.presence import Presence
 from gateway.runs.runner import Runner
 from gateway.runs.service import Runs
+from gateway.watches.outcomes import Outcomes
+from gateway.watches.service import Watches
+from gateway.watches.site import SiteJob
 from notifications.alerts import Alerts
 from research.instructions import Instructions
 from research.job import Researcher
@@ -68,16 +71,7 @@ async def open_app(
         for source in models.balance_sources:
             web.balances.add(source)
 
-        people, channels = People(settings.access), Channels(settings.chat)
-        conversations = Conversations(channels)
-        alerts = build_alerts(settings, people, channels)
-        runs = Runs(settings.runs, announcers=[conversations.announce, alerts.run_changed])
-        resolver = Resolver(settings, Instructions(configuration.home))
-        decisions = Decisions(settings, runs, conversations.remind)
-        services = Services(
-            settings, people, channels, runs, resolver, decisions, Alerting(alerts), conversations, adapters
-        )
-
+        alerts, services = _services(configuration, adapters)
         libraries, crawler = Libraries(database, configuration.home), Crawler(web.fetcher)
         librarian = Librarian(database, libraries, crawler, extractor)
         researcher = Researcher(
@@ -92,9 +86,10 @@ async def open_app(
         jobs = {
             "research": fetching_attachments(researcher, adapters),
             "crawl": CrawlJob(crawler),
+            "watch": SiteJob(crawler),
             "library": fetching_attachments(librarian, adapters),
         }
-        runner = Runner(database, runs, jobs, presence, settings.runs, clock)
+        runner = Runner(database, services.runs, jobs, presence, settings.runs, clock)
         yield App(
             configuration,
             clock,
@@ -108,3 +103,28 @@ async def open_app(
             librarian,
             runner,
         )
+
+
+def _services(configuration: Configuration, adapters: Mapping[str, Adapter]) -> tuple[Alerts, Services]:
+    """What acts inside a transaction, and so needs neither the network nor a task."""
+    settings = configuration.settings
+    people, channels = People(settings.access), Channels(settings.chat)
+    conversations, alerts = Conversations(channels), build_alerts(settings, people, channels)
+    outcomes = Outcomes(channels, conversations, alerts)
+    # A watch may delete a check that found nothing, so it hears last.
+    runs = Runs(settings.runs, announcers=[conversations.announce, alerts.run_changed, outcomes.announce])
+    resolver = Resolver(settings, Instructions(configuration.home))
+    watches = Watches(settings, people, channels, runs, resolver, conversations, outcomes)
+    runs.on_start.append(watches.run_started)
+    return alerts, Services(
+        settings=settings,
+        people=people,
+        channels=channels,
+        runs=runs,
+        resolver=resolver,
+        decisions=Decisions(settings, runs, conversations.remind),
+        alerting=Alerting(alerts),
+        watches=watches,
+        conversations=conversations,
+        adapters=adapters,
+    )

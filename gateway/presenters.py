@@ -4,6 +4,7 @@ from gateway.crawls.presenter import CrawlPresenter
 from gateway.inquiry.presenter import InquiryPresenter
 from gateway.libraries.presenter import LibraryPresenter
 from gateway.runs.presenter import Presenter
+from gateway.watches.presenter import SiteCheckPresenter
 from storage.runs.model import Run
 
 _PRESENTERS: dict[str, Presenter] = {
@@ -11,6 +12,7 @@ _PRESENTERS: dict[str, Presenter] = {
     "swarm": InquiryPresenter(),
     "crawl": CrawlPresenter(),
     "library": LibraryPresenter(),
+    "watch": SiteCheckPresenter(),
 }
 
 

@@ -23,6 +23,7 @@ from gateway.chat.progress import follow_progress
 from gateway.doctor import examine_for_chat
 from gateway.home import as_the_gateway
 from gateway.http.server import CannotListen, listening
+from gateway.watches.ticking import keep_ticking
 from notifications.monitor import Monitor, daily_caps
 from notifications.outbox import Outbox
 from research.models import warm
@@ -90,6 +91,7 @@ async def serving(
             # Apart from the monitor, which contacts no provider and has to be quick.
             _every(settings.monitor.interval_seconds, clock, app.web.balances.refresh_due),
             _every(TIDY_SECONDS, clock, app.libraries.prune, inbox.forget_old),
+            keep_ticking(database, app.services.watches),
             app.runner.serve(),
         ):
             await stack.enter_async_context(_in_the_background(tasks, part))

@@ -100,6 +100,8 @@ def show_again(tx: Transaction, run: Run, to: Address, language: str, thread: st
 def _post_outcome(tx: Transaction, run: Run, follower: _Follower, headline: Phrase) -> None:
     if composed := _outcome(tx, run, follower, headline):
         message, shown = composed
+        if not follower.is_where_asked:  # its buttons would lead to a run that is not this chat's
+            message = replace(message, buttons=())
         letter = Letter(follower.to, message, f"run.{run.status}", run_id=run.id, files=shown.files)
         post(tx, replace(letter, under=follower.root, fallback=follower.fallback(run)))
 

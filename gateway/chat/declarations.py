@@ -8,6 +8,7 @@ from gateway.alerts.chat import declarations as alerts
 from gateway.chat.options import OPTIONS
 from gateway.libraries import declared as libraries
 from gateway.projects import declared as projects
+from gateway.watches.declared import WATCH
 from research.spec import Depth
 
 
@@ -74,6 +75,7 @@ COMMANDS = (
         ),
     ),
     CommandSpec("crawl", say("commands.crawl"), _CRAWL),
+    WATCH,
     CommandSpec(
         "footnotes",
         say("commands.footnotes"),

@@ -18,6 +18,7 @@ from gateway.chat.handlers import about, admin, crawls, gates, joining, research
 from gateway.chat.turn import Handler, Reply, Turn
 from gateway.libraries.chat import library
 from gateway.projects.chat import project
+from gateway.watches.chat import watch
 from notifications.outbox import run_behind
 from storage.runs.model import Status
 
@@ -58,6 +59,7 @@ COMMANDS = {
     "research": Entry(research.research),
     "swarm": Entry(research.swarm),
     "crawl": Entry(crawls.crawl),
+    "watch": Entry(watch),
     "start": SUBCOMMANDS["help"],
     "help": SUBCOMMANDS["help"],
 }

@@ -17,6 +17,7 @@ from gateway.chat.conversations import Conversations
 from gateway.inquiry.resolver import Resolver
 from gateway.runs.deciding import Decisions
 from gateway.runs.service import Runs
+from gateway.watches.service import Watches
 from storage.transactions import Transaction
 
 
@@ -29,6 +30,7 @@ class Services:
     resolver: Resolver
     decisions: Decisions
     alerting: Alerting
+    watches: Watches
     conversations: Conversations
     adapters: Mapping[str, Adapter]
 

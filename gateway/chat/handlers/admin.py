@@ -85,6 +85,7 @@ def access(turn: Turn, words: str) -> Reply:
         raise Invalid(say("access.admin_is_a_person"))
     people.grant(turn.tx, entry, role, turn.person.account)
     if role is Role.REVOKED:
+        turn.services.watches.stop_revoked(turn.tx, turn.person)
         theirs = runs.c.asker.in_(accounts_of(turn.tx, Account.stored(entry))) & runs.c.parent_id.is_(None)
         for run in queries.matching(turn.tx, theirs, runs.c.status.not_in(ENDED)):
             turn.services.runs.stop(turn.tx, run, turn.person.name)
