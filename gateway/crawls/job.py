@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from acquisition.crawling import Crawler
 from gateway.crawls.request import CrawlSnapshot
+from gateway.libraries.librarian import Librarian
 from storage.runs.journal import Journal
 from storage.runs.model import Failed, Finished, Outcome, Shortfall
 
@@ -11,6 +12,7 @@ from storage.runs.model import Failed, Finished, Outcome, Shortfall
 @dataclass(frozen=True)
 class CrawlJob:
     crawler: Crawler
+    librarian: Librarian | None = None
 
     async def __call__(self, journal: Journal, /) -> Outcome:
         snapshot = CrawlSnapshot.of(journal.run)
@@ -18,6 +20,9 @@ class CrawlJob:
         result = crawl.model_dump_json().encode()
         if crawl.failure:
             return Failed(Shortfall("nothing_readable", crawl.failure), result)
+        if snapshot.into:
+            assert self.librarian
+            await self.librarian.take_crawl(journal, snapshot.into, crawl)
         # Stopping at the limits that were asked for is a whole crawl. A site that gave out is not.
         gave_out = Shortfall("site_failing", crawl.coverage) if "site_failing" in crawl.cut_short else None
         return Finished(result, crawl.coverage.render(), len(crawl.distinct), gave_out)

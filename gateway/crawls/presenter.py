@@ -3,7 +3,8 @@
 from typing import Any
 
 from acquisition.crawling import Crawl, index_markdown
-from adapters.message import Block, Bullets, Link, Text, paragraph_of
+from acquisition.crawling.model import Gist
+from adapters.message import Block, Bullets, Link, Spans, Text, paragraph_of
 from adapters.text import shortened
 from config.errors import Invalid
 from config.phrases import Phrase, say
@@ -24,7 +25,9 @@ class CrawlPresenter(Presenter):
     def label(self, run: Run) -> Phrase:
         snapshot = CrawlSnapshot.of(run)
         label = say("chat.kind_crawl", pages=snapshot.crawl.max_pages, depth=snapshot.crawl.max_depth)
-        return say("chat.kind_into_library", kind=label, library=snapshot.into) if snapshot.into else label
+        return (
+            say("chat.kind_into_library", kind=label, library=snapshot.library) if snapshot.library else label
+        )
 
     def counts(self, run: Run) -> list[Phrase]:
         counts = {name: run.facts.get(name, 0) for name in ("done", "queued", "failed")}
@@ -37,12 +40,8 @@ class CrawlPresenter(Presenter):
         if run.status is Status.FAILED:
             return Shown(in_full=None if in_a_chat else index)
         blocks: list[Block] = [] if run.detail else [paragraph_of(crawl.coverage, language)]
-        gists = (
-            (Link(shortened(each.title or each.url, 80), each.url), Text(f": {shortened(each.opening, 160)}"))
-            for each in crawl.digest
-        )
-        blocks.append(Bullets(tuple(gists)))
-        if library := CrawlSnapshot.of(run).into:
+        blocks.append(Bullets(tuple(map(_gist, crawl.digest))))
+        if library := CrawlSnapshot.of(run).library:
             blocks.append(paragraph_of(say("chat.crawl_in_library", library=library), language))
         actions = (*([Action.CRAWL_MORE] if crawl.next_spec else []), Action.ASK_ABOUT_PAGES)
         if in_a_chat:
@@ -59,9 +58,14 @@ class CrawlPresenter(Presenter):
         crawl, snapshot = crawl_of(reader, run), CrawlSnapshot.of(run)
         return {
             "url": snapshot.crawl.url,
-            "library": snapshot.into,
+            "library": snapshot.library,
             "report": index_markdown(crawl) if crawl else None,
             "pages": [page.as_json() for page in crawl.pages] if crawl else [],
             "cut_short": list(crawl.cut_short) if crawl else [],
             "more_found": crawl.more_found if crawl else 0,
         }
+
+
+def _gist(gist: Gist) -> Spans:
+    link = Link(shortened(gist.title or gist.url, 80), gist.url)
+    return (link, Text(f": {shortened(gist.opening, 160)}")) if gist.opening else (link,)

@@ -1,5 +1,6 @@
 """The typed request for a crawl, and its snapshot."""
 
+import hashlib
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator
@@ -10,20 +11,22 @@ from config.errors import Invalid
 from config.ids import RunId
 from config.phrases import say
 from config.settings import Settings
-from config.settings.crawl import LONGEST_DELAY_MS, MOST_DEPTH, MOST_PAGES
+from config.settings.crawl import LONGEST_DELAY_MS, MOST_DEPTH, MOST_PAGES, CrawlSettings
+from gateway.inquiry.resolver import Asking
+from gateway.libraries.access import target
 from gateway.runs.request import Name, Request, also
 from gateway.runs.snapshot import Snapshot, policy_of
-
-
-def _web_address(typed: str) -> str:
-    return str(parse(typed if "://" in typed else f"https://{typed}"))
+from research.libraries.model import Target
+from storage.transactions import Reader
 
 
 class CrawlSnapshot(Snapshot):
     crawl: CrawlSpec
-    into: str | None = None
+    into: Target | None = None
     """The library that takes its pages."""
     continues: RunId | None = None
+    asked_as: str = ""
+    """A hash of the request, by which a repeat is known although its library has moved on."""
 
     @property
     def kind(self) -> str:
@@ -33,26 +36,52 @@ class CrawlSnapshot(Snapshot):
     def title(self) -> str:
         return self.crawl.url
 
+    @property
+    def library(self) -> str | None:
+        return self.into.name if self.into else None
+
 
 class CrawlRequest(Request):
     kind: Literal["crawl"] = "crawl"
-    url: Annotated[str, AfterValidator(_web_address)]
+    url: Annotated[str, AfterValidator(lambda typed: str(parse(typed)))]
     max_pages: int | None = also("max_pages", "pages", ge=1, le=MOST_PAGES)
     max_depth: int | None = also("max_depth", "depth", ge=0, le=MOST_DEPTH)
     delay_ms: int | None = also("delay_ms", ge=0, le=LONGEST_DELAY_MS)
     one_site: bool = True
     library: Name | None = also("library", "into")
 
-    def resolve(self, settings: Settings, *, with_ceilings: bool) -> CrawlSnapshot:
-        limits = settings.crawl
-        given = self.model_dump(include=set(CrawlSpec.model_fields), exclude_none=True)
-        spec = CrawlSpec(**limits.model_dump(include=set(CrawlSpec.model_fields)) | given)
-        if with_ceilings and (
-            spec.max_pages > limits.chat_max_pages or spec.max_depth > limits.chat_max_depth
-        ):
-            raise Invalid(
-                say("chat.crawl_too_large", pages=limits.chat_max_pages, depth=limits.chat_max_depth)
-            )
+    def spec(self, defaults: CrawlSettings) -> CrawlSpec:
+        shared = set(CrawlSpec.model_fields)
+        return CrawlSpec(
+            **defaults.model_dump(include=shared) | self.model_dump(include=shared, exclude_none=True)
+        )
+
+    def resolve(
+        self, reader: Reader, settings: Settings, asking: Asking, *, in_private: bool = False
+    ) -> CrawlSnapshot:
+        """A library that is begun `in_private` is limited to that chat."""
+        limits, into = settings.crawl, None
+        spec = self.spec(limits)
         if self.library and spec.max_pages > limits.library_max_pages:
             raise Invalid(say("chat.crawl_too_large_for_library", pages=limits.library_max_pages))
-        return CrawlSnapshot(crawl=spec, into=self.library, policy=policy_of(settings))
+        most_pages = limits.library_max_pages if self.library else limits.chat_max_pages
+        if not asking.person.is_admin and (
+            spec.max_pages > most_pages or spec.max_depth > limits.chat_max_depth
+        ):
+            raise Invalid(say("chat.crawl_too_large", pages=most_pages, depth=limits.chat_max_depth))
+        if self.library:
+            into = target(
+                reader,
+                self.library,
+                asking.person,
+                asking.readers,
+                private=in_private,
+                project=asking.project,
+            )
+        return CrawlSnapshot(
+            crawl=spec,
+            into=into,
+            private=bool(into and into.channels),
+            policy=policy_of(settings),
+            asked_as=hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16],
+        )

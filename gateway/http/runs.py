@@ -72,7 +72,7 @@ class RunsApi:
 
         def admit(tx: Transaction) -> Run:
             snapshot = (
-                asked.resolve(services.settings, with_ceilings=False)
+                asked.resolve(tx, services.settings, Asking(ADMIN))
                 if isinstance(asked, CrawlRequest)
                 else services.resolver.resolve(tx, asked, Asking(ADMIN))
             )

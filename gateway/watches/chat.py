@@ -91,7 +91,7 @@ def _site(turn: Turn, text: str) -> Reply:
 
 
 def _topic(turn: Turn, text: str) -> Reply:
-    """Its first check is a run like any other, with a plan gate if it would have one, and the whole report."""
+    """Its first check is a run like any other: with the plan gate, if any, and the whole report."""
     tx, content, zone = turn.tx, turn.inbound.content, turn.channel.timezone
     if turn.inbound.attachments:
         raise Invalid(say("watch.no_files"))

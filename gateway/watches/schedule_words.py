@@ -58,7 +58,8 @@ _SAID_OTHERWISE = {
 }
 _TIME = re.compile(
     r"(?:,? (?:at|@|عند الساعة|الساعة|عند) ?|,? (?=\d\d?(?::| ?[ap]\.?m)))"
-    r"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))?(?: ?(?P<half>[ap])\.?m\.?)?(?: (?P<zone>utc|gmt|\w+/[\w/+-]+))?$"
+    r"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))?(?: ?(?P<half>[ap])\.?m\.?)?"
+    r"(?: (?P<zone>utc|gmt|\w+/[\w/+-]+))?$"
 )
 _LENGTH = re.compile(rf"(\d{{1,6}}(?:\.\d+)? ?|(?:{'|'.join(_NUMBERS)}) )?([^\W\d]+) ?")
 

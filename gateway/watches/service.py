@@ -93,7 +93,7 @@ class Watches:
         return bool(is_due or retention.expired(reader))
 
     def tick(self, tx: Transaction) -> None:
-        """Start the checks that are due, longest overdue first. However many turns were missed, one is made."""
+        """Start the checks that are due, longest overdue first. Missed turns are made up by one check."""
         retention.delete_expired(tx)
         # Checks take half the slots at most, so that people do not queue behind them after downtime.
         at_work = (runs.c.origin == SCHEDULED, runs.c.status.in_(ACTIVE))

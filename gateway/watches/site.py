@@ -49,16 +49,9 @@ def site_check(
     request: Mapping[str, object], settings: Settings, watch: str, after: RunId | None
 ) -> SiteCheck:
     asked = CrawlRequest.read({"pages": MOST_PAGES, "depth": _DEPTH, **request})
-    assert asked.max_pages and asked.max_depth is not None
-    if asked.max_pages > MOST_PAGES:
+    crawl = asked.spec(settings.crawl).model_copy(update={"under_path": True})
+    if crawl.max_pages > MOST_PAGES:
         raise Invalid(say("watch.too_many_pages", most=MOST_PAGES))
-    crawl = CrawlSpec(
-        url=asked.url,
-        max_pages=asked.max_pages,
-        max_depth=asked.max_depth,
-        delay_ms=settings.crawl.delay_ms,
-        under_path=True,
-    )
     return SiteCheck(watch=watch, crawl=crawl, after=after, policy=policy_of(settings))
 
 

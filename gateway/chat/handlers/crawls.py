@@ -1,9 +1,11 @@
 """`/crawl`, and the buttons under a crawl's digest."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import islice
 
 from adapters.inbound import Command
+from config.addresses import TERMINAL
 from config.errors import Conflict, Invalid
 from config.phrases import say
 from config.spelling import suggestion
@@ -16,7 +18,10 @@ from gateway.crawls.presenter import crawl_of
 from gateway.crawls.request import CrawlRequest, CrawlSnapshot
 from gateway.inquiry.continuing import require_finished
 from gateway.inquiry.links import links_in
+from gateway.inquiry.resolver import Asking
+from storage.runs import queries
 from storage.runs.model import Run
+from storage.transactions import Reader
 
 MOST_PAGES_ASKED_ABOUT = 200
 # `localhost:8080` and `http://...` are addresses.
@@ -32,7 +37,7 @@ def crawl(turn: Turn, text: str) -> Reply:
     if len(words) != 1:
         raise Invalid(say("chat.crawl_usage"))
     request = CrawlRequest.read({"url": address_in(words[0]), **options})
-    return start(turn, request.resolve(turn.services.settings, with_ceilings=not turn.person.is_admin))
+    return start(turn, _resolved(turn, request))
 
 
 def options_in(turn: Turn, text: str, known: Collection[str]) -> tuple[list[str], dict[str, str]]:
@@ -62,15 +67,20 @@ def crawl_more(turn: Turn, run_id: str) -> Reply:
     done = crawl_of(turn.tx, run)
     if not (done and done.next_spec):
         raise Conflict(say("crawl.nothing_left"))
-    further = {"crawl": done.next_spec, "continues": run.id, "private": run.private}
-    return start_once(turn, CrawlSnapshot.of(run).model_copy(update=further), f"more:{run.id}")
+    fields = done.next_spec.model_dump(exclude={"under_path"}) | {"library": CrawlSnapshot.of(run).library}
+    further = _resolved(turn, CrawlRequest.read(fields))
+    facts = {"continues": run.id, "private": further.private or run.private}
+    return start_once(turn, further.model_copy(update=facts), f"more:{run.id}")
 
 
 def ask_about_pages(turn: Turn, run_id: str) -> Reply:
     run = steerable_run(turn, run_id, turn.readers_of_a_post)
     if (question := answer_to_prompt(turn)) is None:
         return prompt(
-            turn, say("chat.button_ask_more"), say("chat.ask_more_label"), say("chat.ask_more_by_reply")
+            turn,
+            say("chat.button_ask_about_pages"),
+            say("chat.ask_more_label"),
+            say("chat.ask_more_by_reply"),
         )
     return question_about(turn, run, question)
 
@@ -79,11 +89,25 @@ def question_about(turn: Turn, run: Run, question: str) -> Reply:
     """Its pages are the only sources: those of its library, or else those that it read."""
     require_finished(run)
     fields: dict[str, object] = {"question": plainly(question), "depth": "brief"}
-    if library := CrawlSnapshot.of(run).into:
+    if library := CrawlSnapshot.of(run).library:
         inquiry = inquiry_of(turn, fields | {"library": library})
     else:
-        done, inquiry = crawl_of(turn.tx, run), inquiry_of(turn, fields)
-        links = tuple(page.url for page in done.distinct[:MOST_PAGES_ASKED_ABOUT]) if done else ()
+        # Asking for the web keeps a project's library out of the scope, which is then narrowed to the pages.
+        inquiry = inquiry_of(turn, fields | {"web": True})
+        links = tuple(islice(_pages_read(turn.tx, run), MOST_PAGES_ASKED_ABOUT))
         scope = inquiry.research.scope.model_copy(update={"web": False, "links": links})
         inquiry = inquiry.changed(scope=scope, max_sources=len(links))
     return start(turn, inquiry.model_copy(update={"quiet": True, "private": inquiry.private or run.private}))
+
+
+def _resolved(turn: Turn, request: CrawlRequest) -> CrawlSnapshot:
+    place, asking = turn.inbound.place, Asking(turn.person, turn.channel, turn.readers_of_a_post)
+    in_private = place.audience != "public" and place.address.platform != TERMINAL
+    return request.resolve(turn.tx, turn.services.settings, asking, in_private=in_private)
+
+
+def _pages_read(reader: Reader, run: Run | None) -> Iterator[str]:
+    """By this crawl, and then by those that it went on from."""
+    while run and (done := crawl_of(reader, run)):
+        yield from (page.url for page in done.distinct)
+        run = queries.find(reader, done.continues) if done.continues else None

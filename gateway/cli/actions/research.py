@@ -38,7 +38,9 @@ async def research(
 
 @action()
 async def crawl(shell: Shell, flags: Mapping[str, object], file: Path | None, *, as_json: bool) -> Exit:
-    snapshot = CrawlRequest.read(flags).resolve(shell.configuration.settings, with_ceilings=False)
+    resolve = partial(
+        CrawlRequest.read(flags).resolve, settings=shell.configuration.settings, asking=Asking(operator())
+    )
     output = Output.chosen("json" if file and file.suffix == ".json" else "md", file)
     async with shell.app() as app:
-        return await start_and_work(shell, app, lambda _: snapshot, output, as_json=as_json)
+        return await start_and_work(shell, app, resolve, output, as_json=as_json)
