@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+import structlog
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
@@ -24,13 +25,16 @@ T = TypeVar("T")
 
 LARGEST_GROUP = 32  # the first write of a group waits for the last, and so does the event loop
 
+log = structlog.get_logger()
+
 
 class StorageFailed(FootnotesError):
     code = "storage_failed"
 
     def __init__(self, cause: SQLAlchemyError) -> None:
         why = str(cause.orig if isinstance(cause, DBAPIError) else cause).partition("\n")[0]
-        super().__init__(say("storage.failed", why=redact(why)))
+        self.why = redact(why)
+        super().__init__(say("storage.failed", why=self.why))
         self.__cause__ = cause
 
 
@@ -52,7 +56,9 @@ class Database:
         self._reading: set[asyncio.Task[Any]] = set()
         self.wakeups = Wakeups()
         self.failure: StorageFailed | None = None
-        """Why the latest commit failed, until one succeeds."""
+        """Why the latest commit failed, until one has stored something."""
+        self.latest_outage: StorageFailed | None = None
+        """The first failure of the latest series, which stays when that is over."""
 
     @classmethod
     @asynccontextmanager
@@ -91,6 +97,14 @@ class Database:
             self._writer = asyncio.create_task(self._drain())
         return await done
 
+    async def scrub(self, *, at_any_size: bool = False) -> bool:
+        """Take every trace of deleted rows out of the files. False if they are too large, busy or full."""
+        try:
+            return await self._backend.scrub(at_any_size)
+        except SQLAlchemyError as error:
+            log.warning("the database was not scrubbed", why=StorageFailed(error).why)
+            return False
+
     async def _connected(self, work: Callable[[Connection], T]) -> T:
         try:
             return await self._backend.connected(work)
@@ -106,10 +120,10 @@ class Database:
     async def _commit(self, group: list[_Write]) -> None:
         failure = None
         try:
-            await self._backend.writing(lambda connection: self._apply(connection, group))
+            if await self._backend.writing(lambda connection: self._apply(connection, group)):
+                self._note(None)
         except SQLAlchemyError as error:
-            failure = StorageFailed(error)
-        self.failure = failure
+            self._note(failure := StorageFailed(error))
         for write in group:
             if write.done.cancelled():
                 pass
@@ -118,6 +132,14 @@ class Database:
             else:
                 write.done.set_result(write.result)
             self.wakeups.announce(write.announced)
+
+    def _note(self, failure: StorageFailed | None) -> None:
+        if failure and not self.failure:
+            log.error("the database takes no writes", why=failure.why)
+            self.latest_outage = failure
+        elif self.failure and not failure:
+            log.info("the database takes writes again")
+        self.failure = failure
 
     def _apply(self, connection: Connection, group: list[_Write]) -> bool:
         """Whether there is anything to commit."""

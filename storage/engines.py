@@ -1,11 +1,12 @@
 """How each of the two databases is connected to, and how a writer takes its turn there."""
 
 import asyncio
+import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
@@ -16,7 +17,9 @@ from config.phrases import say
 
 T = TypeVar("T")
 
-_SQLITE_PRAGMAS = ("busy_timeout = 10000", "journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON")
+LOCK_WAIT_SECONDS = 10
+QUICKLY_REWRITTEN_BYTES = 64 * 2**20
+_SQLITE_PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
 _WRITERS_LOCK = 0x666F6F74
 
 
@@ -25,7 +28,8 @@ def begin_writing(connection: Connection) -> None:
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     else:
-        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})")
+        patience = f"set_config('lock_timeout', '{LOCK_WAIT_SECONDS}s', true)"
+        connection.exec_driver_sql(f"SELECT {patience}, pg_advisory_xact_lock({_WRITERS_LOCK})")
 
 
 class Backend:
@@ -41,15 +45,20 @@ class Backend:
         async with self._engine.connect() as connection:
             return await connection.run_sync(work)
 
-    async def writing(self, apply: Callable[[Connection], bool]) -> None:
-        """Call `apply` as the one writer, and commit if it says so."""
+    async def writing(self, apply: Callable[[Connection], bool]) -> bool:
+        """Call `apply` as the one writer, and commit if it says so. True shows that writing works."""
 
-        def transact(connection: Connection) -> None:
+        def transact(connection: Connection) -> bool:
             begin_writing(connection)
-            if apply(connection):
+            if is_wanted := apply(connection):
                 connection.commit()
+            return is_wanted
 
-        await self.connected(transact)
+        return await self.connected(transact)
+
+    async def scrub(self, at_any_size: bool) -> bool:
+        """PostgreSQL's files are its own to clean, by vacuuming."""
+        return True
 
     async def close(self) -> None:
         await self._engine.dispose()
@@ -63,7 +72,8 @@ class _Sqlite(Backend):
 
     def __init__(self, path: Path) -> None:
         # With no isolation level, the driver begins no transaction behind our back.
-        options = {"connect_args": {"isolation_level": None}, "max_overflow": 0, "hide_parameters": True}
+        driver = {"isolation_level": None, "timeout": LOCK_WAIT_SECONDS}
+        options = {"connect_args": driver, "max_overflow": 0, "hide_parameters": True}
         readers = create_async_engine(
             URL.create("sqlite+aiosqlite", database=str(path)), pool_size=3, **options
         )
@@ -73,17 +83,43 @@ class _Sqlite(Backend):
             _set_pragmas_on(engine)
         super().__init__(readers)
 
-    async def writing(self, apply: Callable[[Connection], bool]) -> None:
+    async def writing(self, apply: Callable[[Connection], bool]) -> bool:
         in_thread = partial(asyncio.get_running_loop().run_in_executor, self._blocking)
         with self._writer.connect() as connection:
             await in_thread(begin_writing, connection)
-            if apply(connection):
-                await in_thread(connection.commit)
+            changes_before = _changes(connection)
+            if not apply(connection):
+                return False
+            await in_thread(connection.commit)
+            return _changes(connection) > changes_before  # even a full disk takes an empty commit
+
+    async def scrub(self, at_any_size: bool) -> bool:
+        """`secure_delete` zeroes a deleted row, and not the copies left where it was moved from.
+
+        Only rewriting the file removes those, and writers wait meanwhile. Old pages then go with the log.
+        """
+
+        def rewrite(connection: Connection) -> bool:
+            run = connection.exec_driver_sql
+            size = run("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").scalar_one()
+            if is_rewritten := at_any_size or size <= QUICKLY_REWRITTEN_BYTES:
+                run("VACUUM")
+            run("PRAGMA busy_timeout = 1000")  # writers also wait while this waits for readers
+            try:
+                return not run("PRAGMA wal_checkpoint(TRUNCATE)").one().busy and bool(is_rewritten)
+            finally:
+                run(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
+
+        return await self.connected(rewrite)
 
     async def close(self) -> None:
         self._blocking.shutdown()
         self._writer.dispose()
         await super().close()
+
+
+def _changes(connection: Connection) -> int:
+    return cast(sqlite3.Connection, connection.connection.driver_connection).total_changes
 
 
 def _set_pragmas_on(engine: Engine) -> None:

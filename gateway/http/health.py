@@ -6,6 +6,10 @@ from gateway.app import App
 from notifications.monitor import Monitor
 
 
+def readiness(app: App, monitor: Monitor) -> dict[str, bool]:
+    return {"database": app.database.failure is None, "monitor": monitor.healthy}
+
+
 class Health:
     def __init__(self, app: App, monitor: Monitor) -> None:
         self._app = app
@@ -19,7 +23,7 @@ class Health:
 
     async def ready(self, _request: web.Request) -> web.Response:
         """A platform that is down is shown, and does not make the others unready."""
-        checks = {"database": self._app.database.failure is None, "monitor": self._monitor.healthy}
+        checks = readiness(self._app, self._monitor)
         healths = {name: adapter.health() for name, adapter in self._app.services.adapters.items()}
         platforms = {
             name: {"inbound": h.inbound.state, "outbound": h.outbound.state} for name, h in healths.items()

@@ -1,4 +1,4 @@
-"""Starting, listing, reading and cancelling runs."""
+"""Starting, listing, reading, steering and deleting runs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +13,7 @@ from gateway.crawls.request import CrawlRequest
 from gateway.http.reading import Paging, Query, body_of, query_of
 from gateway.inquiry.request import ResearchRequest
 from gateway.inquiry.resolver import Asking
+from gateway.operating import history
 from gateway.runs import reports
 from gateway.runs.presenter import MEDIA_TYPES, FileFormat
 from gateway.runs.request import Request
@@ -33,6 +34,7 @@ _REPORT_HEADERS = {
 
 class RunsQuery(Paging):
     status: Status | None = None
+    archived: bool = False
 
 
 class ReportQuery(Query):
@@ -44,6 +46,10 @@ class Decision(Request):
     note: str | None = None
     gate: str | None = None
     """The `key` of the gate that was looked at, to be sure of deciding that one."""
+
+
+class Archiving(Request):
+    archived: bool = True
 
 
 class RunsApi:
@@ -60,6 +66,8 @@ class RunsApi:
             web.post("/runs/{id}/cancel", self.cancel),
             web.post("/runs/{id}/approve", self.approve),
             web.post("/runs/{id}/resume", self.resume),
+            web.post("/runs/{id}/archive", self.archive),
+            web.delete("/runs/{id}", self.delete),
         ]
 
     async def start(self, request: web.Request) -> web.Response:
@@ -84,7 +92,9 @@ class RunsApi:
 
     async def page(self, request: web.Request) -> web.Response:
         query = query_of(request, RunsQuery)
-        found, following = await self._database.read(queries.page, query.status, query.cursor, query.limit)
+        found, following = await self._database.read(
+            queries.page, query.status, query.cursor, query.limit, archived=query.archived
+        )
         return web.json_response({"items": [reports.summary_json(run) for run in found], "next": following})
 
     async def read(self, request: web.Request) -> web.Response:
@@ -109,11 +119,20 @@ class RunsApi:
     async def resume(self, request: web.Request) -> web.Response:
         return await self._steer(request, self._app.services.decisions.resume)
 
+    async def archive(self, request: web.Request) -> web.Response:
+        wanted = Archiving.read(await body_of(request) if request.can_read_body else {})
+        return await self._steer(request, partial(history.archive, archived=wanted.archived), status=200)
+
+    async def delete(self, request: web.Request) -> web.Response:
+        run_id = request.match_info["id"]
+        remains = await history.delete(self._database, run_id, ADMIN)
+        return web.json_response({"id": run_id, "deleted": True, "detail": remains.render()})
+
     async def _steer(
-        self, request: web.Request, change: Callable[[Transaction, str, Person], Run]
+        self, request: web.Request, change: Callable[[Transaction, str, Person], Run], status: int = 202
     ) -> web.Response:
         run = await self._database.write(change, request.match_info["id"], ADMIN)
-        return web.json_response(await self._database.read(reports.run_json, run.id), status=202)
+        return web.json_response(await self._database.read(reports.run_json, run.id), status=status)
 
 
 def _accepted(header: str) -> FileFormat:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import asdict, fields
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, func, select
 
 from config.errors import Conflict
 from config.ids import RunId, new_id
 from config.phrases import say
-from storage.runs import events, files, gates, queries
+from storage.runs import events, files, gates, queries, tables
 from storage.runs.model import ENDED, Child, Ending, Failed, Finished, Gate, NewRun, Run, Shortfall, Status
 from storage.runs.tables import runs
 from storage.transactions import Reader, Transaction
@@ -112,6 +112,7 @@ def request_cancel(tx: Transaction, run: Run, by: str, why: Shortfall | None = N
 def end(tx: Transaction, run: Run, ending: Ending | None) -> Run:
     """End a run as this transaction found it. A cancellation outranks whatever came after it."""
     values: dict[str, object] = {**_UNOWNED, "finished_at": tx.now, "alert_due": True}
+    values["size"] = _size_of(run.id)
     if ending is None or run.status is Status.CANCELLING:
         return _become(tx, run, Status.CANCELLED, **values)
     match ending:
@@ -129,6 +130,23 @@ def end(tx: Transaction, run: Run, ending: Ending | None) -> Run:
 
 def mark_alerted(tx: Transaction, run_id: RunId) -> None:
     tx.execute(runs.update().where(runs.c.id == run_id).values(alert_due=False))
+
+
+def set_archived(tx: Transaction, run_id: RunId, archived: bool) -> None:
+    tx.execute(runs.update().where(runs.c.id == run_id).values(archived=archived))
+
+
+def recount(tx: Transaction, run_id: RunId) -> None:
+    """For a run that has ended, after some of what it kept was let go."""
+    tx.execute(runs.update().where(runs.c.id == run_id).values(size=_size_of(run_id)))
+
+
+def _size_of(run_id: RunId) -> ColumnElement[int]:
+    kept, journalled = (
+        select(func.coalesce(func.sum(func.length(column)), 0)).where(column.table.c.run_id == run_id)
+        for column in (tables.files.c.content, tables.steps.c.result)
+    )
+    return kept.scalar_subquery() + journalled.scalar_subquery()
 
 
 def _still_held(claimed: Run) -> ColumnElement[bool]:

@@ -25,6 +25,7 @@ class Status(StrEnum):
 
 
 DEFAULT_PROJECT = "default"
+SCHEDULED = "schedule"  # the origin of a watch's check
 OWNED = (Status.RUNNING, Status.CANCELLING)
 ACTIVE = (Status.QUEUED, *OWNED)
 PARKED = (Status.WAITING, Status.INTERRUPTED)
@@ -76,6 +77,8 @@ class Run(NewRun):
     alert_due: bool
     """It has ended, and its alert has not been raised yet."""
     archived: bool
+    size: int | None
+    """The bytes of its files and its journal, as stored. They are counted when it ends."""
     created_at: datetime
     started_at: datetime | None
     progress_at: datetime | None

@@ -7,12 +7,13 @@ from sqlalchemy import ColumnElement, case, func, select
 from config.errors import NotFound
 from config.ids import RunId
 from config.phrases import say
-from storage.runs.model import ACTIVE, Run, Status
+from storage.runs.model import ACTIVE, SCHEDULED, Run, Status
 from storage.runs.tables import runs
 from storage.transactions import Reader
 
 _IS_ACTIVE = runs.c.status.in_(ACTIVE)
 _COUNT_ACTIVE = select(func.count(case((runs.c.parent_id.is_(None), 1)))).where(_IS_ACTIVE)
+_BYTES_USED = select(func.sum(runs.c.size))
 _NEEDING_A_SLOT = (
     select(runs.c.id, runs.c.status)
     .where(_IS_ACTIVE, (runs.c.status == Status.QUEUED) | runs.c.owner.is_not(None))
@@ -39,10 +40,11 @@ def matching(reader: Reader, *conditions: ColumnElement[bool], limit: int | None
 
 
 def page(
-    reader: Reader, status: Status | None, before: int | None, limit: int
+    reader: Reader, status: Status | None, before: int | None, limit: int, *, archived: bool = False
 ) -> tuple[list[Run], str | None]:
     """Newest first, and the `before` of the next page, if there is one."""
-    conditions = [runs.c.parent_id.is_(None), *([runs.c.status == status] if status else [])]
+    conditions = [runs.c.parent_id.is_(None), runs.c.origin != SCHEDULED, runs.c.archived == archived]
+    conditions += [runs.c.status == status] if status else []
     conditions += [] if before is None else [runs.c.serial < before]
     found = matching(reader, *conditions, limit=limit + 1)
     return found[:limit], str(found[limit - 1].serial) if len(found) > limit else None
@@ -68,6 +70,16 @@ def exists(reader: Reader, *conditions: ColumnElement[bool]) -> bool:
 def count_active(reader: Reader) -> int:
     """A parent and its children are one."""
     return int(reader.value(_COUNT_ACTIVE))
+
+
+def count_by_status(reader: Reader) -> dict[Status, int]:
+    found = reader.all(select(runs.c.status, func.count()).group_by(runs.c.status))
+    return dict.fromkeys(Status, 0) | {Status(status): runs_in_it for status, runs_in_it in found}
+
+
+def bytes_used(reader: Reader) -> int:
+    """By the runs that have ended."""
+    return int(reader.value(_BYTES_USED) or 0)
 
 
 def children(reader: Reader, parent_id: RunId) -> list[Run]:

@@ -1,6 +1,17 @@
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Float, ForeignKey, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+)
 
 from config.phrases import Phrase
 from storage.destinations import destinations
@@ -41,10 +52,11 @@ runs = Table(
     Column("cancelled_at", Moment),
     Column("alert_due", Boolean, nullable=False, index=True),
     Column("archived", Boolean, nullable=False),
+    Column("size", BigInteger, index=True),  # the sum is read from the index alone
     Column("created_at", Moment, nullable=False),
     Column("started_at", Moment),
     Column("progress_at", Moment),
-    Column("finished_at", Moment),
+    Column("finished_at", Moment, index=True),
     Index(None, "asker", "created_at"),
 )
 

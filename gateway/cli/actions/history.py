@@ -10,20 +10,20 @@ from gateway.chat.root_message import Standing, state_of
 from gateway.cli.operator import operator
 from gateway.cli.output import Output
 from gateway.cli.running import Exit, Shell, action
+from gateway.operating import history
 from gateway.presenters import presenter_of
-from gateway.receipts import receipts_json
 from gateway.runs import reports
 from storage.runs import files, queries
 from storage.runs.model import Run, Status
 
 
 @action()
-async def list_runs(shell: Shell, status: str | None, limit: int, *, as_json: bool) -> Exit:
+async def list_runs(shell: Shell, status: str | None, limit: int, *, archived: bool, as_json: bool) -> Exit:
     if status and status.lower() not in list(Status):
         raise Invalid(say("validation.not_a_choice", typed=status, mend=suggestion(status, Status)))
     async with shell.app() as app:
         found, following = await app.database.read(
-            queries.page, Status(status.lower()) if status else None, None, limit
+            queries.page, Status(status.lower()) if status else None, None, limit, archived=archived
         )
     zone = shell.configuration.settings.chat.timezone
     if as_json:
@@ -69,26 +69,24 @@ async def export(shell: Shell, run_id: str, form: str | None, file: Path | None)
 
 
 @action()
-async def receipts(shell: Shell, run: str | None, state: str | None, limit: int, *, as_json: bool) -> Exit:
+async def archive(shell: Shell, run_id: str, *, undo: bool, as_json: bool) -> Exit:
     async with shell.app() as app:
-        page = await app.database.read(receipts_json, run=run, state=state, cursor=None, limit=limit)
+        run = await app.database.write(history.archive, run_id, operator(), archived=not undo)
     if as_json:
-        shell.console.json(page)
-    elif page["items"]:
-        rows = [
-            (
-                r["run"] or "-",
-                r["event"],
-                r["route"],
-                r["to"],
-                r["state"],
-                r["detail"] or " ".join(r["message_ids"]),
-            )
-            for r in page["items"]
-        ]
-        shell.console.table(say("cli.receipts_header"), rows)
+        shell.console.json(reports.summary_json(run))
     else:
-        shell.console.remark(say("cli.no_receipts"))
+        shell.console.say(say("operating.unarchived" if undo else "operating.archived", run=run.id))
+    return Exit.DONE
+
+
+@action()
+async def delete(shell: Shell, run_id: str, *, as_json: bool) -> Exit:
+    async with shell.app() as app:
+        remains = await history.delete(app.database, run_id, operator())
+    if as_json:
+        shell.console.json({"id": run_id, "deleted": True, "detail": remains.render()})
+    else:
+        shell.console.say(remains)
     return Exit.DONE
 
 

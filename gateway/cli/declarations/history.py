@@ -15,13 +15,14 @@ RunId = Annotated[str, typer.Argument(metavar="ID")]
 @runs.command("list")
 def list_runs(
     status: Annotated[str | None, typer.Option(metavar="S", help="Only runs with this status.")] = None,
+    archived: Annotated[bool, typer.Option("--archived", help="List the archive instead.")] = False,
     limit: Limit = 50,
     as_json: AsJson = False,
 ) -> None:
     """List runs, newest first."""
     from gateway.cli.actions import history
 
-    history.list_runs(status, limit, as_json=as_json)
+    history.list_runs(status, limit, archived=archived, as_json=as_json)
 
 
 @runs.command()
@@ -77,14 +78,21 @@ def export(
     history.export(run, form, output)
 
 
-@cli.command()
-def receipts(
-    run: Annotated[str | None, typer.Option(metavar="ID", help="Only this run's messages.")] = None,
-    state: Annotated[str | None, typer.Option(metavar="S", help="Only receipts in this state.")] = None,
-    limit: Limit = 50,
+@runs.command()
+def archive(
+    run: RunId,
+    undo: Annotated[bool, typer.Option("--undo", help="Take it out of the archive.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List what became of each message, newest first."""
+    """Hide a run from lists and from memory. Nothing is deleted."""
     from gateway.cli.actions import history
 
-    history.receipts(run, state, limit, as_json=as_json)
+    history.archive(run, undo=undo, as_json=as_json)
+
+
+@runs.command()
+def delete(run: RunId, as_json: AsJson = False) -> None:
+    """Delete a run and all that it made, for good."""
+    from gateway.cli.actions import history
+
+    history.delete(run, as_json=as_json)

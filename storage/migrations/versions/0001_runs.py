@@ -54,10 +54,11 @@ def upgrade() -> None:
         sa.Column("cancelled_at", sa.DateTime),
         sa.Column("alert_due", sa.Boolean, nullable=False, index=True),
         sa.Column("archived", sa.Boolean, nullable=False),
+        sa.Column("size", sa.BigInteger, index=True),
         sa.Column("created_at", sa.DateTime, nullable=False),
         sa.Column("started_at", sa.DateTime),
         sa.Column("progress_at", sa.DateTime),
-        sa.Column("finished_at", sa.DateTime),
+        sa.Column("finished_at", sa.DateTime, index=True),
     )
     op.create_index("ix_runs_asker_created_at", "runs", ["asker", "created_at"])
     op.create_table(

@@ -1,4 +1,4 @@
-"""Gates, the ledger of metered calls, and what is known of providers."""
+"""Gates, the ledger of metered calls, and what is known of providers and of the gateway."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -52,4 +52,10 @@ def upgrade() -> None:
         sa.Column("unit", sa.Text),
         sa.Column("balance_at", sa.DateTime),
         sa.Column("balance_asked_at", sa.DateTime),
+    )
+    op.create_table(
+        "gateway_pulse",
+        sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("at", sa.DateTime, nullable=False),
+        sa.Column("platforms", sa.Text, nullable=False),
     )

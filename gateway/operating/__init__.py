@@ -1,0 +1,1 @@
+"""Looking after an installation. See docs/runs.md and docs/operating.md."""
