@@ -1,4 +1,4 @@
-"""What a person can do about a delivery that the outbox has given up on. See docs/receipts.md."""
+"""What a person can do about a delivery that the outbox has given up on. See docs/alerts.md."""
 
 from sqlalchemy import select
 

@@ -191,7 +191,7 @@ class Route(Matcher):
     include_private: bool = False
     """With `true`, a run that was asked in private is told in full and not as the bare fact."""
     fallback: str | None = None
-    """The name of the route that gets an alert when this one's destination refuses it or stays unreachable."""
+    """The route that gets an alert when this one's destination refuses it or stays unreachable."""
 
     @field_validator("name")
     @classmethod

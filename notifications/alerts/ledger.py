@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, select
+from sqlalchemy import ColumnElement, Row, bindparam, select
 
 from config.ids import DeliveryId, RunId, new_id
 from notifications.model import Notice
@@ -17,6 +17,8 @@ from storage.transactions import Reader, Transaction
 
 # Any text sorts after the empty one. SQLite would answer IS NOT NULL by reading every alert.
 IS_OPEN = alerts.c.episode > ""
+_NAMED = alerts.c.episode.in_(bindparam("episodes", expanding=True))
+_CLOSE = alerts.update().where(_NAMED).values(episode=None).returning(alerts.c.event)
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,7 @@ def enter(tx: Transaction, notice: Notice, run: Run | None, episode: str | None)
 
 def close(tx: Transaction, *episodes: str) -> Sequence[str]:
     """Returns the events that opened those of them that were open."""
-    closing = alerts.update().where(alerts.c.episode.in_(episodes)).values(episode=None)
-    return tx.values(closing.returning(alerts.c.event))
+    return tx.values(_CLOSE, episodes=episodes)
 
 
 def open_episodes(reader: Reader, *kinds: str, run_id: RunId | None = None) -> set[str]:

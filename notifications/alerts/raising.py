@@ -61,8 +61,6 @@ class Alerts:
         notice = wording.waiting(run, gate.kind) if gate else wording.outcome(run, tx.now)
         self.raise_event(tx, notice, run=run, episode=episode)
 
-    run_ended = run_changed
-
     def watch_changed(self, tx: Transaction, run: Run, watch_id: str, *details: Phrase) -> None:
         """`run` is the check that found the change. It decides who may be told the details."""
         notice = Notice(

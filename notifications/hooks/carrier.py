@@ -1,4 +1,4 @@
-"""What the two kinds of hook share. The URL is read from the route at each attempt, and stored nowhere else."""
+"""What both kinds of hook share. The URL is read from its route at each attempt, and kept nowhere else."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

@@ -58,7 +58,7 @@ class Monitor:
             _old_records,
         ]
         # The duties come first: a dead worker's run is to be freed, and not reported as stalled.
-        self._steps = [*duties, *(partial(self._look, lookout) for lookout in lookouts)]
+        self._steps: list[Duty] = [*duties, *(partial(self._look, lookout) for lookout in lookouts)]
         self._steps += [partial(self._measure, usage)] if usage else []
         self._checked_at: float | None = None
         self._failed = False

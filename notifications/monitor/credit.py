@@ -76,8 +76,10 @@ def spending(caps: Sequence[Cap], reader: Reader, alerts: Alerts) -> Iterator[Ch
 def _spent(reader: Reader, cap: Cap) -> dict[str, float]:
     """By person, or under no name. A call under way is left out, since it may cost less than it reserved."""
     amount = func.sum(calls.c.usd) if cap.measure == "usd" else func.count().filter(calls.c.kind == "request")
-    query = select(calls.c.person, amount).where(of_today(reader.now), calls.c.state != "started")
-    by_person = {person: spent or 0 for person, spent in reader.all(query.group_by(calls.c.person))}
+    query = select(calls.c.person, amount.label("spent")).where(
+        of_today(reader.now), calls.c.state != "started"
+    )
+    by_person = {row.person: row.spent or 0 for row in reader.all(query.group_by(calls.c.person))}
     if cap.per == "person":
         return {person: spent for person, spent in by_person.items() if person}
     return {"": sum(by_person.values())}

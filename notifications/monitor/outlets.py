@@ -41,7 +41,7 @@ class Outages:
 
 
 def unreachable(reader: Reader, alerts: Alerts) -> Iterator[Change]:
-    """A chat's first letter holds up the rest, on any route. They are still retried, and get a fallback now."""
+    """A chat's first letter holds up those of every route. All are still retried, and fall back meanwhile."""
     column, routes = deliveries.c, {route.name: route for route in alerts.router.book.all(reader)}
     failing = ledger.open_episodes(reader, "route")
     if removed := failing - set(map(mishaps.failing_episode, routes)):
@@ -49,12 +49,14 @@ def unreachable(reader: Reader, alerts: Alerts) -> Iterator[Change]:
     blocked = select(column.destination_id, column.detail).where(
         column.set_back_at <= reader.now - UNREACHABLE_AFTER
     )
-    for destination, why in reader.all(blocked):
+    for head in reader.all(blocked):
         is_released = column.held_until.is_(None) | (column.held_until <= reader.now)
-        waiting = (column.state == State.REQUESTED) & (column.destination_id == destination) & is_released
+        waiting = (
+            (column.state == State.REQUESTED) & (column.destination_id == head.destination_id) & is_released
+        )
         for name in sorted(routes.keys() & reader.values(select(column.route).where(waiting).distinct())):
             route, its_own = routes[name], waiting & (column.route == name)
             if mishaps.failing_episode(name) not in failing:
-                yield partial(mishaps.raise_failing, sender=alerts.sender, route=route, why=why)
+                yield partial(mishaps.raise_failing, sender=alerts.sender, route=route, why=head.detail)
             if route.fallback in routes and ledger.behind(reader, its_own, ledger.not_yet_on(route.fallback)):
                 yield partial(mishaps.hand_over, sender=alerts.sender, route=route, which=its_own)

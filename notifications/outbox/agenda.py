@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import Row, Select, bindparam, func, select, union_all
+from sqlalchemy import Row, Select, bindparam, select, union_all
 
 from config.addresses import Address
 from config.ids import DeliveryId, DestinationId
@@ -41,7 +41,10 @@ def _waiting() -> Select[Any]:
     column, now = deliveries.c, bindparam("now", type_=Moment)
     is_released = column.held_until.is_(None) | (column.held_until <= now)
     in_line = column.state == State.REQUESTED, column.carried_by.is_(None), is_released
-    heads = select(func.min(column.serial)).where(*in_line).group_by(column.destination_id).correlate(None)
+    # One look into the index for each chat, however long its line is.
+    chat = destinations.alias()
+    head = select(column.serial).where(*in_line, column.destination_id == chat.c.id).order_by(column.serial)
+    heads = select(head.limit(1).correlate(chat).scalar_subquery()).select_from(chat)
     is_stale = (column.stale == True) & (column.state != State.REQUESTED)  # noqa: E712 - uses the index
     # As one condition with ORs, this would read every delivery that there has ever been.
     serials = union_all(
@@ -59,7 +62,7 @@ _WAITING = _waiting()  # built once, since it is asked several times a second
 
 def jobs(reader: Reader) -> list[Job]:
     """Each destination's next letter, whether or not it is due, and the look-ups and edits that wait."""
-    found = [_job(row, reader.now) for row in reader.all(_WAITING.params(now=reader.now))]
+    found = [_job(row, reader.now) for row in reader.all(_WAITING, now=reader.now)]
     # Edits take turns: the message that has waited longest since its last one is first.
     return sorted(found, key=lambda job: (job.errand, job.due_at if job.errand is Errand.EDIT else 0))
 

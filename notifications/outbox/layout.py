@@ -16,6 +16,8 @@ from storage.transactions import Transaction
 
 log = structlog.get_logger()
 
+_FILE_NUMBERS = select(files.c.number).where(files.c.delivery_id == records.OF).order_by(files.c.number)
+
 
 def render(adapter: Carrier, delivery: Delivery) -> list[Part]:
     """Nothing, if it cannot be rendered: one bad message must not block its destination."""
@@ -42,7 +44,6 @@ def lay_out(tx: Transaction, delivery: Delivery, adapter: Carrier, stored: list[
     blank = PartRecord(delivery_id=delivery.id, number=0)
     added = [replace(blank, slot=slot, body=body) for slot, body in wanted.items()]
     if not stored and isinstance(adapter, CanUpload):
-        numbers = select(files.c.number).where(files.c.delivery_id == delivery.id).order_by(files.c.number)
-        added += [replace(blank, file=number) for number in tx.values(numbers)]
+        added += [replace(blank, file=number) for number in tx.values(_FILE_NUMBERS, of=delivery.id)]
     for number, part in enumerate(added, start=stored[-1].number + 1 if stored else 1):
         tx.insert(parts, **vars(part) | {"number": number})

@@ -18,6 +18,8 @@ from storage.transactions import Reader, Transaction
 
 LONGEST_BACK_OFF = 300
 _WORST_FIRST = (State.REQUESTED, State.REFUSED, State.UNCERTAIN, State.DELIVERED)
+_CHANGE_GROUP = deliveries.update().where(records.with_those_carried(records.OF))
+_DROP_FILES = files.delete().where(files.c.delivery_id == records.OF)
 
 
 class Overseer(Protocol):
@@ -48,10 +50,9 @@ def decisive(parts: Sequence[PartRecord]) -> PartRecord:
 def set_state(tx: Transaction, delivery: Delivery, state: State, detail: Phrase | None) -> Delivery:
     settled_at = None if state is State.REQUESTED else tx.now
     is_over = {"set_back_at": None} if settled_at else {}
-    update = deliveries.update().where(records.with_those_carried(delivery.id))
-    tx.execute(update.values(state=state, detail=detail, settled_at=settled_at, **is_over))
+    tx.execute(_CHANGE_GROUP, of=delivery.id, state=state, detail=detail, settled_at=settled_at, **is_over)
     if state is State.DELIVERED:
-        tx.execute(files.delete().where(files.c.delivery_id == delivery.id))
+        tx.execute(_DROP_FILES, of=delivery.id)
     return replace(delivery, state=state, detail=detail, settled_at=settled_at)
 
 
@@ -66,7 +67,7 @@ def fall_back(tx: Transaction, delivery: Delivery, refusal: Refused, overseer: O
 def post_again(
     tx: Transaction, delivery: Delivery, letter: Letter, preface: tuple[Paragraph, ...], missing: Set[State]
 ) -> DeliveryId:
-    """`letter` takes the delivery's place. It leaves out the text, or a file, if no part of that is missing."""
+    """`letter` takes the delivery's place. Of the text and the files, it brings those that are `missing`."""
     parts = records.parts_of(tx, delivery.id)
     text = [part for part in parts if part.slot is not None]
     only_files = bool(text) and all(part.state not in missing for part in text)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, select
+from sqlalchemy import BindParameter, ColumnElement, Row, bindparam, select
 
 from adapters.message import File, Message, Paragraph
 from adapters.outbound import Delivered, Part, Target
@@ -16,7 +16,14 @@ from notifications.tables import deliveries, files, parts
 from storage.destinations import destinations
 from storage.transactions import Reader, Transaction
 
-_WITH_ADDRESS = select(deliveries, destinations.c.address).join(destinations)
+# Built once, since each letter runs them. An update sets the columns that it is given values for.
+OF: BindParameter[str] = bindparam("of")
+_FIND = select(deliveries, destinations.c.address).join(destinations).where(deliveries.c.id == OF)
+_PARTS = (
+    select(parts).where(parts.c.delivery_id.in_(bindparam("ids", expanding=True))).order_by(parts.c.number)
+)
+_CHANGE = deliveries.update().where(deliveries.c.id == OF)
+_CHANGE_PART = parts.update().where(parts.c.delivery_id == OF, parts.c.number == bindparam("at"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,7 +114,7 @@ class Delivery:
 
 def find(reader: Reader, delivery_id: DeliveryId) -> Delivery | None:
     """None once its run has been deleted, which can happen between any two steps."""
-    row = reader.first(_WITH_ADDRESS.where(deliveries.c.id == delivery_id))
+    row = reader.first(_FIND, of=delivery_id)
     if row is None:
         return None
     values: dict[str, Any] = row._asdict()
@@ -121,13 +128,12 @@ def address_now(row: Row[Any]) -> Address:
     return replace(Address.stored(row.address), topic=Address.stored(row.addressed_to).topic)
 
 
-def with_those_carried(delivery_id: DeliveryId) -> ColumnElement[bool]:
+def with_those_carried(delivery_id: DeliveryId | BindParameter[str]) -> ColumnElement[bool]:
     return (deliveries.c.id == delivery_id) | (deliveries.c.carried_by == delivery_id)
 
 
 def parts_of(reader: Reader, *delivery_ids: DeliveryId) -> list[PartRecord]:
-    query = select(parts).where(parts.c.delivery_id.in_(delivery_ids)).order_by(parts.c.number)
-    return [PartRecord.from_row(row) for row in reader.all(query)]
+    return [PartRecord.from_row(row) for row in reader.all(_PARTS, ids=delivery_ids)]
 
 
 def files_of(reader: Reader, delivery_id: DeliveryId) -> dict[int, File]:
@@ -137,10 +143,9 @@ def files_of(reader: Reader, delivery_id: DeliveryId) -> dict[int, File]:
 
 
 def change(tx: Transaction, delivery: Delivery, **values: object) -> None:
-    tx.execute(deliveries.update().where(deliveries.c.id == delivery.id).values(values))
+    tx.execute(_CHANGE, of=delivery.id, **values)
 
 
 def change_part(tx: Transaction, part: PartRecord, **values: Any) -> PartRecord:
-    this_one = parts.update().where(parts.c.delivery_id == part.delivery_id, parts.c.number == part.number)
-    tx.execute(this_one.values(values))
+    tx.execute(_CHANGE_PART, of=part.delivery_id, at=part.number, **values)
     return replace(part, **values)

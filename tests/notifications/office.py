@@ -14,7 +14,7 @@ from config.phrases import verbatim
 from config.settings import Settings
 from notifications import receipts
 from notifications.alerts import Alerts
-from notifications.monitor import Monitor
+from notifications.monitor import Monitor, daily_caps
 from notifications.outbox import Letter, Outbox, agenda, post, revise
 from storage import destinations
 from storage.runs import life
@@ -124,15 +124,17 @@ class SearchablePlatform(Platform):
 
 
 class Office:
-    def __init__(self, db, clock, *platforms, duties=(), language="en", **settings):
+    def __init__(self, db, clock, *platforms, duties=(), language="en", usage=None, hooks=None, **settings):
         self.db, self.clock = db, clock
         self.slack, self.telegram = Platform("slack", clock), Platform("telegram", clock)
         vars(self).update({each.platform: each for each in platforms})
         adapters = {each.platform: each for each in (self.slack, self.telegram, *platforms)}
-        settings = Settings.model_validate(settings)
+        self.settings = settings = Settings.model_validate(settings)
         self.alerts = Alerts(settings, lambda *_: language, lambda _: settings.access.admins)
-        self.outbox = Outbox(db, adapters, clock, self.alerts)
-        self.monitor = Monitor(db, clock, settings.monitor, self.alerts, adapters, duties)
+        self.outbox = Outbox(db, adapters | (hooks(self) if hooks else {}), clock, self.alerts)
+        self.monitor = Monitor(
+            db, clock, settings.monitor, self.alerts, adapters, duties, caps=daily_caps(settings), usage=usage
+        )
         self._running = None
 
     def open(self):
@@ -180,6 +182,14 @@ class Office:
         """Oldest first."""
         found, _ = await self.db.read(receipts.page, limit=500, **filters)
         return found[::-1]
+
+    async def events_after_check(self, **skipped):
+        self.clock.advance(**skipped)
+        await self.monitor.check()
+        return [each.event for each in await self.receipts()]
+
+    async def outline(self, **filters):
+        return [(each.route, each.event, each.state) for each in await self.receipts(**filters)]
 
     async def receipt(self, delivery):
         return next(each for each in await self.receipts() if each.id == delivery)

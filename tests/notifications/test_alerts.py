@@ -3,22 +3,21 @@ from datetime import timedelta
 
 import pytest
 
-from config.addresses import Address
+from adapters.outbound import RetryLater
+from config.addresses import Account, Address
 from config.phrases import verbatim
+from notifications.alerts.mishaps import is_failing
 from storage import destinations
-from storage.runs import queries
-from storage.runs.model import Failed, Finished, Shortfall
+from storage.runs import gates, life, queries
+from storage.runs.model import Failed, Finished, Gate, Shortfall
 from tests.notifications.office import CHANNEL, FINISHED, NO_ENTRY, TIMED_OUT
 from tests.support.runs import running_run
+from tests.support.waiting import eventually
 
 OPS = {"name": "ops", "to": "telegram:-1"}
 SPARE = {"name": "spare", "to": "slack:C9", "events": "monitor.failed"}
 ADMIN = {"admins": ["telegram:7"]}
 SHORTFALL = Shortfall("no_results", verbatim("The search found nothing."))
-
-
-async def outline(office, **filters):
-    return [(each.route, each.event, each.state) for each in await office.receipts(**filters)]
 
 
 async def test_a_run_s_outcome_reaches_every_matching_route_once(make_office):
@@ -31,7 +30,7 @@ async def test_a_run_s_outcome_reaches_every_matching_route_once(make_office):
         "Asked by member · 0 s · 3 sources · no cost recorded\nAbout 281 terabytes."
     )
     assert office.telegram.texts() == office.slack.texts() == [told]
-    assert await outline(office, run=run.id) == [
+    assert await office.outline(run=run.id) == [
         (name, "run.completed", "delivered") for name in ("ops", "team")
     ]
     assert await office.db.read(queries.awaiting_alert) == []
@@ -52,7 +51,7 @@ async def test_each_way_to_end_is_an_alert_of_its_own(make_office, ending, event
     [told] = office.telegram.texts()
     assert holds in told
     assert len(told) < 1000
-    assert await outline(office) == [("ops", event, "delivered")]
+    assert await office.outline() == [("ops", event, "delivered")]
 
 
 async def test_an_alert_is_in_the_language_of_its_chat(make_office):
@@ -102,9 +101,10 @@ async def test_only_a_warning_that_no_route_takes_goes_to_the_admins(make_office
     office = make_office(routes=[OPS | {"events": "run.partial"}], access=ADMIN)
     for ending in (FINISHED, Finished(b"{}", "Half.", 1, SHORTFALL), Failed(SHORTFALL)):
         await office.end_run(ending)
+    await office.db.write(destinations.ensure_direct, Account("telegram", "7"), Address("telegram", "7"))
     await office.end_run(Failed(SHORTFALL), asked_in=Address("telegram", "7"))
     await office.drain()
-    assert await outline(office) == [
+    assert await office.outline() == [
         ("ops", "run.partial", "delivered"),
         ("admins", "run.failed", "delivered"),
         ("admins", "run.failed", "silenced"),
@@ -113,6 +113,7 @@ async def test_only_a_warning_that_no_route_takes_goes_to_the_admins(make_office
 
 async def test_an_admin_who_asked_in_a_direct_chat_is_not_told_twice(make_office):
     office = make_office(access={"admins": ["slack:U1", "slack:U2"]})
+    await office.db.write(destinations.ensure_direct, Account("slack", "U1"), Address("slack", "D1"))
     await office.end_run(Failed(SHORTFALL), asked_in=Address("slack", "D1"), private=True)
     await office.drain()
     assert [each.target.address.chat for each in office.slack.posted] == ["@U2"]
@@ -160,7 +161,7 @@ async def test_a_refused_alert_takes_the_fallback_routes_each_on_its_own_terms(m
     run = await office.end_run(private=True)
     await office.drain()
     assert office.slack.texts("C9")[0] == f"🔹 Run {run.id} completed."
-    outcomes = [(route, state) for route, event, state in await outline(office) if event == "run.completed"]
+    outcomes = [(route, state) for route, event, state in await office.outline() if event == "run.completed"]
     assert outcomes == [("ops", "refused"), ("off", "refused"), ("spare", "delivered")]
 
 
@@ -207,3 +208,68 @@ async def test_a_dead_route_is_reported_once_until_it_has_worked_again(make_offi
         reports.append(len(office.telegram.texts("@7")))
     assert reports == [1, 1, 1, 2]
     assert "Invite it." in office.telegram.texts("@7")[0]
+
+
+async def test_each_wait_for_a_person_is_raised_once(make_office_on_either):
+    office = make_office_on_either(routes=[OPS])
+    db, run = office.db, await running_run(office.db)
+
+    def wait_twice_and_break_off(tx):
+        for gate in (Gate("plan", "plan/1", b"{}"), Gate("review", "review/1", b"{}")):
+            office.alerts.run_changed(tx, life.wait_at(tx, run, gate))
+            office.alerts.run_changed(tx, run)
+            gates.decide(tx, gates.undecided(tx, run.id), "approve", None, "admin")
+            life.requeue(tx, run)
+        office.alerts.run_changed(tx, life.interrupt(tx, run, SHORTFALL))
+
+    await db.write(wait_twice_and_break_off)
+    assert await office.events_after_check() == ["run.waiting", "run.waiting", "run.interrupted"]
+    await db.write(lambda tx: life.interrupt(tx, life.requeue(tx, run), SHORTFALL))
+    assert (await office.events_after_check())[3:] == ["run.interrupted"]
+    await office.drain()
+    assert "its plan" in office.telegram.texts()[0]
+    assert "reviewed" in office.telegram.texts()[1]
+
+
+async def test_a_watch_s_change_is_as_private_as_its_check(make_office, db):
+    office = make_office(routes=[OPS | {"events": "watch.*"}])
+    for private in (False, True):
+        run = await running_run(db, private=private)
+        await db.write(office.alerts.watch_changed, run, "w_1", verbatim("2 pages changed."))
+    await office.drain()
+    assert office.telegram.texts() == [
+        "🔹 Watch w_1 found a change.\n2 pages changed.",
+        "🔹 Watch w_1 found a change.",
+    ]
+
+
+async def test_three_failures_in_a_row_are_told_once_on_the_other_routes(make_office_on_either):
+    office = make_office_on_either(routes=[OPS, SPARE | {"events": "route.failing"}])
+    office.telegram.faults["-1"] += [NO_ENTRY, NO_ENTRY, None, *[NO_ENTRY] * 4]
+    reports = []
+    for _ in range(7):
+        await office.end_run()
+        await office.drain()
+        reports.append(len(office.slack.texts("C9")))
+    assert reports == [0, 0, 0, 0, 0, 1, 1]
+    assert "Route ops keeps failing" in office.slack.texts("C9")[0]
+
+
+async def test_an_unreachable_route_falls_back_after_minutes_and_still_gets_its_alerts(make_office_on_either):
+    office = make_office_on_either(routes=[OPS | {"fallback": "spare"}, SPARE], access=ADMIN)
+    office.telegram.faults["-1"].append(RetryLater(verbatim("No connection."), after=3600))
+    await office.end_run()
+    office.open()
+    await eventually(lambda: office.telegram.requests)
+    await office.close()
+    assert await office.events_after_check(minutes=4) == ["run.completed"]
+    await office.end_run()
+    for _ in range(2):
+        await office.events_after_check(minutes=1)
+    assert (await office.outline())[2:] == [
+        ("admins", "route.failing", "requested"),
+        *[("spare", "run.completed", "requested")] * 2,
+    ]
+    await office.drain(skipping=600)
+    assert len(office.telegram.texts("-1")) == len(office.slack.texts("C9")) == 2
+    assert not await office.db.read(is_failing, "ops")

@@ -3,9 +3,10 @@ from itertools import pairwise
 
 from adapters.message import Paragraph, Text
 from adapters.outbound import Moved, Pace, Refused, RetryLater
-from config.addresses import Address
+from config.addresses import Account, Address
 from config.phrases import verbatim
 from notifications.outbox import Fallback, dispatch
+from storage import destinations
 from tests.notifications.office import NO_ENTRY, TIMED_OUT, PlainPlatform, Platform
 from tests.support.waiting import eventually
 
@@ -86,6 +87,29 @@ async def test_a_message_in_a_chat_that_moved_is_posted_anew_there(office):
     assert office.telegram.texts("-1002") == ["done"]
 
 
+async def test_once_a_chat_is_known_to_have_moved_its_old_ids_are_neither_edited_nor_replied_to(office, db):
+    old, new = Address("telegram", "-1"), Address("telegram", "-1002")
+    root = await shown(office, "queued", to=old, thread="77")
+    await db.write(destinations.move, old, new)
+    await office.post("answer", old, under=root)
+    await office.revise(root, "done")
+    await office.drain()
+    assert [(each.text, each.target.thread) for each in office.telegram.posted[1:]] == [
+        ("answer", None),
+        ("done", None),
+    ]
+    assert [request[:2] for request in office.telegram.requests[1:]] == [("send", "-1002")] * 2
+
+
+async def test_a_direct_chat_keeps_its_threads_under_either_name(office, db):
+    chat = Address("slack", "D1")
+    await db.write(destinations.ensure_direct, Account("slack", "U1"), chat)
+    root = await shown(office, "queued", to=chat, thread="77")
+    await office.revise(root, "done")
+    await office.drain()
+    assert [(each.text, each.target.thread) for each in office.slack.posted] == [("done", "77")]
+
+
 async def test_a_revision_may_need_more_parts_or_fewer(office):
     delivery = await shown(office, "a")
     for text, expected in (("b|c|d", ["b", "c", "d"]), ("e", ["e", "…", "…"]), ("e|f", ["e", "f", "…"])):
@@ -133,6 +157,7 @@ def gaps(requests):
 async def test_a_chat_and_a_group_are_sent_to_no_faster_than_the_platform_allows(make_office, clock):
     office = make_office(Platform("telegram", clock, Pace(in_chat=10, in_group=20)))
     await office.post("a|b|c|d|e", Address("telegram", "-1"))
+    await office.db.write(destinations.ensure_direct, Account("telegram", "7"), Address("telegram", "7"))
     await office.post("a|b", Address("telegram", "7"))
     await office.post("c", Address("telegram", "@7"))
     await office.drain(skipping=3)

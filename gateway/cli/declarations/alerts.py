@@ -75,8 +75,8 @@ def remove(name: Name) -> None:
     alerts.remove_route(name)
 
 
-@routes.command()
-def test(name: Name, as_json: AsJson = False) -> None:
+@routes.command("test")
+def send_test(name: Name, as_json: AsJson = False) -> None:
     """Send a real message on a route, and print its receipt."""
     from gateway.cli.actions import alerts
 
