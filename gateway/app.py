@@ -21,6 +21,7 @@ from gateway.home import prepare_home
 from gateway.inquiry.attachments import fetching_attachments
 from gateway.inquiry.resolver import Resolver
 from gateway.libraries.librarian import Librarian
+from gateway.operating.allowance import Allowance
 from gateway.runs.deciding import Decisions
 from gateway.runs.presence import Presence
 from gateway.runs.runner import Runner
@@ -85,7 +86,7 @@ async def open_app(
         )
         jobs = {
             "research": fetching_attachments(researcher, adapters),
-            "crawl": CrawlJob(crawler),
+            "crawl": CrawlJob(crawler, librarian),
             "watch": SiteJob(crawler),
             "library": fetching_attachments(librarian, adapters),
         }
@@ -115,7 +116,7 @@ def _services(configuration: Configuration, adapters: Mapping[str, Adapter]) -> 
     runs = Runs(settings.runs, announcers=[conversations.announce, alerts.run_changed, outcomes.announce])
     resolver = Resolver(settings, Instructions(configuration.home))
     watches = Watches(settings, people, channels, runs, resolver, conversations, outcomes)
-    runs.on_start.append(watches.run_started)
+    runs.on_start += [Allowance(settings.storage).require_room, watches.run_started]
     return alerts, Services(
         settings=settings,
         people=people,

@@ -1,10 +1,9 @@
 """The gateway process: starts its parts in order, and stops them in reverse."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from adapters.port import Adapter, Host
@@ -23,14 +22,11 @@ from gateway.chat.progress import follow_progress
 from gateway.doctor import examine_for_chat
 from gateway.home import as_the_gateway
 from gateway.http.server import CannotListen, listening
-from gateway.watches.ticking import keep_ticking
-from notifications.monitor import Monitor, daily_caps
+from gateway.upkeep import Upkeep
+from notifications.monitor import Monitor
 from notifications.outbox import Outbox
 from research.models import warm
-from storage.database import StorageFailed
 from storage.transactions import Transaction
-
-TIDY_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -62,13 +58,8 @@ async def serving(
         inbox = ChatInbox(database, app.services)
         hooks = await stack.enter_async_context(open_hooks(configuration, database, clock, app.alerts))
         outbox = Outbox(database, {**adapters, **hooks}, clock, app.alerts)
-        duties: list[Callable[[], Awaitable[None]]] = [
-            app.runner.reclaim,
-            partial(database.write, app.services.decisions.remind_and_expire),
-        ]
-        monitor = Monitor(
-            database, clock, settings.monitor, app.alerts, in_chats, duties, caps=daily_caps(settings)
-        )
+        upkeep = Upkeep(app, inbox, in_chats)
+        monitor = upkeep.monitor
         notices = [*configuration.warnings]
         if in_chats and (code := await database.write(_pairing_code, app)):
             notices.append(say("access.pairing_code", code=code))
@@ -85,13 +76,9 @@ async def serving(
         tasks = await stack.enter_async_context(_task_group())
         for part in (
             outbox.run(),
-            monitor.run(),
+            *upkeep.loops(),
             follow_progress(database, app.services),
             run_errands(database, {"doctor": lambda: examine_for_chat(app)}),
-            # Apart from the monitor, which contacts no provider and has to be quick.
-            _every(settings.monitor.interval_seconds, clock, app.web.balances.refresh_due),
-            _every(TIDY_SECONDS, clock, app.libraries.prune, inbox.forget_old),
-            keep_ticking(database, app.services.watches),
             app.runner.serve(),
         ):
             await stack.enter_async_context(_in_the_background(tasks, part))
@@ -120,14 +107,6 @@ async def _in_the_background(
     finally:
         task.cancel()
         await asyncio.wait([task])
-
-
-async def _every(seconds: float, clock: Clock, *chores: Callable[[], Awaitable[object]]) -> None:
-    while True:
-        for chore in chores:
-            with suppress(StorageFailed):  # the monitor reports that
-                await chore()
-        await clock.sleep(seconds)
 
 
 def _pairing_code(tx: Transaction, app: App) -> str | None:

@@ -21,6 +21,7 @@ from config.settings.providers import McpName, McpServerSettings, ProviderSettin
 from config.settings.research import ResearchSettings
 from config.settings.search import SearchSettings
 from config.settings.section import Section
+from config.settings.storage import StorageSettings
 from config.settings.web import AcquisitionSettings
 
 
@@ -33,6 +34,7 @@ class Settings(Section):
     access: AccessSettings = AccessSettings()
     chat: ChatSettings = ChatSettings()
     runs: RunSettings = RunSettings()
+    storage: StorageSettings = StorageSettings()
     routes: Routes = ()
     monitor: MonitorSettings = MonitorSettings()
     search: SearchSettings = SearchSettings()

@@ -8,6 +8,7 @@ from aiohttp.typedefs import Handler
 
 from config.errors import Conflict, FootnotesError, Forbidden, Invalid, NotFound
 from config.phrases import Phrase, say
+from gateway.operating.allowance import StorageFull
 from gateway.runs.service import QueueFull
 from storage.database import StorageFailed
 
@@ -33,6 +34,7 @@ _STATUSES: dict[type[FootnotesError], int] = {
     Invalid: 422,
     QueueFull: 503,
     StorageFailed: 503,
+    StorageFull: 507,
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(RETRY_AFTER_SECONDS)}}
 

@@ -17,6 +17,7 @@ from gateway.http.health import Health
 from gateway.http.problems import Unauthorised, as_problems
 from gateway.http.receipts import ReceiptsApi
 from gateway.http.runs import RunsApi
+from gateway.operating.metrics import Metrics
 from notifications.monitor import Monitor
 
 API = "/api/v1"
@@ -46,15 +47,24 @@ async def listening(app: App, monitor: Monitor) -> AsyncIterator[str]:
 
 
 def _application(app: App, monitor: Monitor) -> web.Application:
-    api = web.Application(middlewares=[_bearer(app.configuration.secrets.footnotes_admin_token)])
+    bearer = _bearer(app.configuration.secrets.footnotes_admin_token)
+    api = web.Application(middlewares=[bearer])
     api.add_routes([*RunsApi(app).routes(), *ReceiptsApi(app).routes(), *AlertsApi(app).routes()])
     root = web.Application(middlewares=[as_problems], client_max_size=LARGEST_BODY)
     root.add_subapp(API, api)
     root.add_routes(Health(app, monitor).routes())
+    root.router.add_get("/metrics", _guarded(Metrics(app, monitor).scrape, bearer))
     for adapter in app.services.adapters.values():
         if isinstance(adapter, CanServeHttp):
             root.add_routes(adapter.http_routes())
     return root
+
+
+def _guarded(handler: Handler, guard: Middleware) -> Handler:
+    async def handle(request: web.Request) -> web.StreamResponse:
+        return await guard(request, handler)
+
+    return handle
 
 
 def _bearer(token: str | None) -> Middleware:

@@ -49,6 +49,7 @@ def summary_json(run: Run) -> dict[str, Any]:
         "asker": str(run.asker),
         "origin": run.origin,
         "project": run.project,
+        "archived": run.archived,
         "cancelled_by": run.cancelled_by,
         "cancelled_at": _iso(run.cancelled_at),
         "created_at": _iso(run.created_at),

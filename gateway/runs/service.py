@@ -88,7 +88,7 @@ class Runs:
             case Delegated(children):
                 life.delegate(tx, run, children)
             case None if doubtful or not self._settings.auto_resume:
-                self._interrupt(tx, run, _why_interrupted(doubtful))
+                self.interrupt(tx, run, _why_interrupted(doubtful))
             case None:
                 life.release(tx, run, orderly=orderly)
             case _:
@@ -105,10 +105,10 @@ class Runs:
                 life.requeue(tx, parent)
         return ended
 
-    def _interrupt(self, tx: Transaction, run: Run, why: Shortfall) -> None:
+    def interrupt(self, tx: Transaction, run: Run, why: Shortfall) -> None:
         self._announce(tx, life.interrupt(tx, run, why))
         if run.parent_id and (parent := queries.get(tx, run.parent_id)).status is Status.RUNNING:
-            self._interrupt(tx, parent, why)
+            self.interrupt(tx, parent, why)
 
     def _announce(self, tx: Transaction, run: Run) -> None:
         for announce in self._announcers:
