@@ -1,54 +1,101 @@
 """A checked draft and the record of its gathering, put together as the report."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean, median
+from typing import TypeVar
 
-from config.phrases import Phrase, say, sentences
+from config.phrases import Phrase, say, sentences, verbatim
 from research import shortfalls
 from research.brief import Brief
 from research.checking import Checked
-from research.gathering import Gathered
-from research.planning import Plan
-from research.report import Claim, Contradiction, Evidence, Reference, Report, Section
-from research.runlog import Reading, RunLog, Scores
-from storage.runs.model import Shortfall
+from research.report import Cited, Claim, Contradiction, Evidence, Reference, Report, Section, Usage
+from research.runlog import Reading, RunLog, Scores, Stage
+from research.writing.draft import Draft
+from storage.runs.model import Finished, Shortfall
+
+C = TypeVar("C", bound=Cited)
 
 _LONGEST_TITLE = 200
 _LONGEST_SUMMARY = 600
 
 
-def assemble(brief: Brief, plan: Plan, gathered: Gathered, checked: Checked, log: RunLog) -> Report:
-    draft = checked.draft
-    footnotes = _Footnotes([reading for reading in gathered.readings if reading.ok])
-    answer = footnotes.claims(draft.answer)
+@dataclass(frozen=True)
+class Dossier:
+    """What is known of a run beside its draft."""
+
+    log: RunLog
+    """Evidence numbers its readings that are `ok`, from 1."""
+    gaps: tuple[Phrase, ...] = ()
+    """The parts of the question that were left without an answer."""
+    cut_short: Shortfall | None = None
+    coverage: float | None = None
+
+
+def assemble(brief: Brief, checked: Checked, dossier: Dossier, stages: Sequence[Stage]) -> Report:
+    draft, setbacks = checked.draft, shortfalls.setbacks(dossier.cut_short, stages)
+    footnotes = _Footnotes([reading for reading in dossier.log.readings if reading.ok])
+    answer = renumbered(draft.answer, footnotes.evidence)
     sections = [
-        Section(heading=each.heading, claims=footnotes.claims(each.claims)) for each in draft.sections
+        Section(heading=each.heading, claims=renumbered(each.claims, footnotes.evidence))
+        for each in draft.sections
     ]
     contradictions = [
         Contradiction(first=footnotes.evidence(pair.first), second=footnotes.evidence(pair.second))
         for pair in draft.contradictions
     ]
+    for evidence in draft.drawn_on:
+        footnotes.evidence(evidence)
     report = Report(
-        title=_title(brief, partial=gathered.cut_short is not None),
-        language=brief.spec.language or brief.language,
+        title=_title(brief, draft, partial=bool(setbacks)),
+        language=brief.report_language,
+        mode=brief.spec.mode,
         answered=draft.answered,
         notice=None if draft.answered else _no_answer(has_closest=bool(answer)),
         answer=answer,
         sections=tuple(sections),
         contradictions=tuple(contradictions),
-        limitations=tuple(shortfalls.limitations(brief, gathered, draft, len(footnotes.references))),
+        limitations=(
+            *(each.detail for each in setbacks),
+            *_limitations(brief, checked, dossier, footnotes.references),
+        ),
         sources=footnotes.references,
         flagged=checked.flagged,
-        log=log,
+        story=draft.story,
+        authorship=checked.authorship,
+        partial=next(iter(setbacks), None),
+        log=dossier.log,
     )
-    return report.model_copy(update={"log": replace(log, scores=_scores(report, brief, plan, gathered))})
+    log = replace(dossier.log, stages=tuple(stages), scores=_scores(report, brief, dossier))
+    return report.model_copy(update={"log": log})
 
 
-def without_findings(brief: Brief, why: Shortfall, log: RunLog) -> Report:
-    language = brief.spec.language or brief.language
+def without_findings(brief: Brief, why: Shortfall, log: RunLog, usage: Usage) -> Report:
     return Report(
-        title=_title(brief, partial=False), language=language, answered=False, notice=why.detail, log=log
+        title=_title(brief, Draft(False), partial=False),
+        language=brief.report_language,
+        answered=False,
+        notice=why.detail,
+        limitations=tuple(each.detail for each in shortfalls.setbacks(None, log.stages) if each != why),
+        log=log,
+        usage=usage,
+    )
+
+
+def finished(report: Report) -> Finished:
+    read = sum(reading.ok for reading in report.log.readings)
+    return Finished(report.model_dump_json().encode(), short_answer(report), read, report.partial)
+
+
+def renumbered(claims: Iterable[Claim], moved: Callable[[Evidence], Evidence]) -> tuple[Claim, ...]:
+    def with_moved(part: C) -> C:
+        return part.model_copy(update={"evidence": tuple(map(moved, part.evidence))})
+
+    return tuple(
+        with_moved(claim).model_copy(
+            update={"cells": tuple(tuple(map(with_moved, row)) for row in claim.cells)}
+        )
+        for claim in claims
     )
 
 
@@ -69,7 +116,15 @@ class _Footnotes:
     def references(self) -> tuple[Reference, ...]:
         cited = ((n, self._read[place - 1]) for place, n in self._numbers.items())
         return tuple(
-            Reference(n=n, url=each.url, title=each.title, published=each.published, fetched=each.at)
+            Reference(
+                n=n,
+                url=each.url,
+                title=each.title,
+                published=each.published,
+                fetched=each.at,
+                publication=each.publication,
+                seen_by=each.seen_by,
+            )
             for n, each in cited
         )
 
@@ -77,16 +132,30 @@ class _Footnotes:
         n = self._numbers.setdefault(evidence.source, len(self._numbers) + 1)
         return evidence.model_copy(update={"source": n})
 
-    def claims(self, claims: Iterable[Claim]) -> tuple[Claim, ...]:
-        return tuple(
-            each.model_copy(update={"evidence": (*map(self.evidence, each.evidence),)}) for each in claims
-        )
+
+def _title(brief: Brief, draft: Draft, *, partial: bool) -> str:
+    title = verbatim(_shortened(draft.title or brief.spec.question, _LONGEST_TITLE))
+    title = say("report.fiction_title", title=title) if draft.story else title
+    return (say("report.partial_title", title=title) if partial else title).render(brief.report_language)
 
 
-def _title(brief: Brief, *, partial: bool) -> str:
-    title = _shortened(brief.spec.question, _LONGEST_TITLE)
-    language = brief.spec.language or brief.language
-    return say("report.partial_title", title=title).render(language) if partial else title
+def _limitations(
+    brief: Brief, checked: Checked, dossier: Dossier, cited: Sequence[Reference]
+) -> Iterator[Phrase]:
+    draft, spec = checked.draft, brief.spec
+    is_quoted = not checked.authorship or checked.authorship.is_set_aside
+    yield from spec.instructions.problems
+    yield from dossier.gaps if draft.answered else ()
+    yield from draft.limitations
+    if draft.answered and len(cited) == 1 and not brief.is_summary:
+        yield say("research.one_source")
+    if (
+        spec.mode == "novel"
+        and not checked.authorship
+        and not (spec.models and spec.models.candidates("writer"))
+    ):
+        yield say("crew.story_needs_a_model")
+    yield from shortfalls.of_the_sources(brief, dossier.log, cited, is_quoted=is_quoted)
 
 
 def _no_answer(*, has_closest: bool) -> Phrase:
@@ -94,15 +163,15 @@ def _no_answer(*, has_closest: bool) -> Phrase:
     return sentences(notice, say("research.only_closest")) if has_closest else notice
 
 
-def _scores(report: Report, brief: Brief, plan: Plan, gathered: Gathered) -> Scores:
-    kept, today = len(report.claims), report.log.started.date()
+def _scores(report: Report, brief: Brief, dossier: Dossier) -> Scores:
+    kept, today = report.statement_count, report.log.started.date()
     ages = [max(0, (today - source.published).days) for source in report.sources if source.published]
-    rubric = [report.answered, bool(report.sections), len(report.sources) > 1, not gathered.cut_short]
+    rubric = [report.answered, bool(report.sections), len(report.sources) > 1, not report.partial]
     return Scores(
         citation_precision=kept / (kept + len(report.flagged)) if kept or report.flagged else None,
-        coverage=None if brief.is_summary else 1 - len(gathered.unmet) / len(plan.facets),
+        coverage=dossier.coverage,
         # Every way to a source passes the extractor, which sanitises, so this is 1 whenever one was read.
-        pages_sanitised=1 if any(reading.ok for reading in gathered.readings) else None,
+        pages_sanitised=1 if any(reading.ok for reading in report.log.readings) else None,
         structure=fmean(rubric),
         median_age_days=round(median(ages)) if ages else None,
         age_matters=brief.age_matters,

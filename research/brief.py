@@ -64,6 +64,20 @@ class Brief:
         return (self.spec.depth == "deep" and self.spec.max_rounds) or self.limits.extra_rounds
 
     @property
+    def report_language(self) -> str:
+        return self.spec.language or self.language
+
+    @property
+    def as_asked(self) -> str:
+        """For a prompt. It holds the asker's words alone."""
+        earlier = f"\n(It follows a question about: {self.question.background})"
+        return f"Question: {self.spec.question}{earlier if self.question.background else ''}"
+
+    @property
+    def askers_words(self) -> tuple[str, ...]:
+        return (self.spec.question, self.question.background, *self.spec.topic_seeds, *self.spec.outline)
+
+    @property
     def is_summary(self) -> bool:
         return self.spec.goal == "summary"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from acquisition.documents import Document
-from research.report import Claim, Evidence, Flagged, Section
+from research.report import Authorship, Claim, Evidence, Flagged, Section
 from research.writing.draft import Draft
 
 
@@ -12,6 +12,9 @@ from research.writing.draft import Draft
 class Checked:
     draft: Draft
     flagged: tuple[Flagged, ...]
+    authorship: Authorship | None = None
+    manuscript: str = ""
+    """As its writer gave it, for a revision. It is never shown."""
 
 
 def check(draft: Draft, sources: Sequence[Document]) -> Checked:
@@ -27,7 +30,8 @@ def check(draft: Draft, sources: Sequence[Document]) -> Checked:
         return False
 
     def sound(claims: Sequence[Claim]) -> tuple[Claim, ...]:
-        return tuple(claim for claim in claims if holds(claim.text, claim.evidence))
+        # A table in which nothing was found states nothing.
+        return tuple(c for c in claims if (c.cells and not c.evidence) or holds(c.text, c.evidence))
 
     answer = sound(draft.answer)
     sections = [Section(heading=each.heading, claims=sound(each.claims)) for each in draft.sections]

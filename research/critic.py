@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
 
 from research.brief import Brief
 from research.evidence import asking
 from research.evidence.asking import Question
 from research.evidence.pool import Pool
 from research.evidence.weighing import Match
-from research.offload import Offload
 from research.planning import Plan, Task
 
 _COMPLETE = 0.9  # a passage that covers so much of the question leaves nothing to look up
@@ -25,19 +23,7 @@ class Review:
     """For another round, the most pressing first."""
 
 
-class Critic(Protocol):
-    async def review(self, brief: Brief, plan: Plan, pool: Pool) -> Review: ...
-
-
-@dataclass(frozen=True)
-class RuleCritic:
-    offload: Offload
-
-    async def review(self, brief: Brief, plan: Plan, pool: Pool) -> Review:
-        return await self.offload(_review, brief, plan, pool)
-
-
-def _review(brief: Brief, plan: Plan, pool: Pool) -> Review:
+def review_by_rules(brief: Brief, plan: Plan, pool: Pool) -> Review:
     unmet = [facet for facet in plan.facets if not pool.answers(facet, unless=brief.already_said)]
     gaps = [task for part in plan.parts for task in _second_hops(part, brief, pool)]
     gaps += [task for facet in unmet for task in _retries(facet, brief, pool)]

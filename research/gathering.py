@@ -9,18 +9,16 @@ from itertools import chain, zip_longest
 
 from config.phrases import Phrase, say
 from research.brief import Brief
-from research.critic import Critic, Review
+from research.crew.examiner import Examiner, Finding
+from research.critic import Review
 from research.evidence.asking import Question
-from research.evidence.pool import Pool
 from research.planning import Plan, Task
 from research.registry import Lead, Registry
 from research.runlog import Query, Reading, Stage
 from research.sources.kept import digest
 from research.sources.port import Found, Opening, SourceSet
-from research.steps import Steps, together
+from research.steps import TASKS_AT_ONCE, Steps, together
 from storage.runs.model import Shortfall
-
-TASKS_AT_ONCE = 4
 
 _HITS_PER_QUERY = 20
 _SHARE_OF_A_ROUND = 0.6  # of the sources that are left, so that a second hop still finds room
@@ -28,12 +26,14 @@ _SHARE_OF_A_ROUND = 0.6  # of the sources that are left, so that a second hop st
 
 @dataclass(frozen=True)
 class Gathered:
-    queries: tuple[Query, ...]
-    readings: tuple[Reading, ...]
-    stages: tuple[Stage, ...]
-    unmet: tuple[Question, ...]
-    cut_short: Shortfall | None
-    obstacle: Phrase | None
+    queries: tuple[Query, ...] = ()
+    readings: tuple[Reading, ...] = ()
+    stages: tuple[Stage, ...] = ()
+    unmet: tuple[Question, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """Empty when no model chose or graded the evidence."""
+    cut_short: Shortfall | None = None
+    obstacle: Phrase | None = None
     """Why the only place to look could not be searched."""
 
 
@@ -49,11 +49,16 @@ class _Queue:
 
 class Gatherer:
     def __init__(
-        self, brief: Brief, source_sets: Sequence[SourceSet], critic: Critic, steps: Steps, registry: Registry
+        self,
+        brief: Brief,
+        source_sets: Sequence[SourceSet],
+        examiner: Examiner,
+        steps: Steps,
+        registry: Registry,
     ) -> None:
         self._brief = brief
         self._sets = source_sets
-        self._critic = critic
+        self._examiner = examiner
         self._steps = steps
         self._registry = registry
         self._room = brief.source_limit
@@ -63,31 +68,34 @@ class Gatherer:
         self._starved: set[Question] = set()
         self._unmet: tuple[Question, ...] = ()
         self._obstacle: Phrase | None = None
-        self._pool = Pool((), brief.tokeniser)
 
-    @property
-    def pool(self) -> Pool:
-        if len(self._pool.pages) != len(self._registry.pages):
-            self._pool = Pool(self._registry.pages, self._brief.tokeniser)
-        return self._pool
+    async def preflight(self) -> Phrase | None:
+        """Why there is no way to search. Files are opened later, since reading them takes time."""
+        if all(each.is_outside for each in self._sets):
+            await self._open()
+        return self._obstacle
 
     async def gather(self, plan: Plan) -> Gathered:
-        limit = self._brief.spec.time_limit_seconds
+        async def to_the_end() -> bool:
+            await self._rounds(plan)
+            return True
+
         try:
-            in_time = await self._steps.within(limit, self._rounds(plan))
+            in_time = await self._steps.in_time(to_the_end())
         finally:
             arrived = await self._registry.stop()
         cut_short = self._source_limit()
         if not in_time:
-            over = round(self._steps.seconds - limit, 1)
-            cut_short = Shortfall("time_limit", say("research.time_limit", limit=limit, over=over))
+            cut_short = Shortfall("time_limit", self._steps.overtime)
             for lead in arrived[: self._room]:
                 await self._registry.admit(lead)
-            self._unmet = (await self._critic.review(self._brief, plan, self.pool)).unmet
-            self._steps.end()
+            await self._review(plan, "late")
+        findings, setbacks = self._examiner.conclude()
+        *stages, last = self._steps.stages
+        stages.append(replace(last, setbacks=(*last.setbacks, *setbacks)))
         queries = tuple(query for _, query in sorted(self._queries.items()))
-        readings, stages = tuple(self._registry.readings), tuple(self._steps.stages)
-        return Gathered(queries, readings, stages, self._unmet, cut_short, self._obstacle)
+        readings = tuple(self._registry.readings)
+        return Gathered(queries, readings, tuple(stages), self._unmet, findings, cut_short, self._obstacle)
 
     async def _rounds(self, plan: Plan) -> None:
         await self._read_required()
@@ -107,11 +115,14 @@ class Gatherer:
             if not (tasks := self._not_yet_asked(review.gaps, self._brief.limits.tasks)):
                 return
 
-    async def _read_required(self) -> None:
+    async def _open(self) -> list[Opening]:
         openings = [await self._steps.once(f"open/{each.name}", Opening, each.open) for each in self._sets]
         if all(opening.obstacle for opening in openings):
             self._obstacle = openings[0].obstacle if openings else say("research.no_scope")
-        for source_set, opening in zip(self._sets, openings, strict=True):
+        return openings
+
+    async def _read_required(self) -> None:
+        for source_set, opening in zip(self._sets, await self._open(), strict=True):
             self._registry.readings += opening.unreadable
             leads = dict.fromkeys(Lead.to(url, source_set) for url in opening.required)
             if leads := {lead: None for lead in leads if not self._registry.is_settled(lead)}:
@@ -153,7 +164,7 @@ class Gatherer:
         if found is None:
             return []
         self._queries[self._asked[query.casefold()], source_set.name, query] = found.query
-        return [Lead.to(url, source_set) for url in found.leads]
+        return [Lead.to(url, source_set, found.publications.get(url)) for url in found.leads]
 
     async def _fill(self, queues: Sequence[_Queue], room: int) -> None:
         """Tasks take turns at the free slots. A page that fails gives its slot back."""
@@ -189,9 +200,7 @@ class Gatherer:
         return admitted
 
     async def _review(self, plan: Plan, name: str) -> Review:
-        review = await self._steps.once(
-            f"review/{name}", Review, lambda: self._critic.review(self._brief, plan, self.pool)
-        )
+        review = await self._examiner.review(name, plan, self._registry.pool)
         self._unmet, facets = review.unmet, len(plan.facets)
         self._steps.end(say("research.verdict_graded", passed=facets - len(review.unmet), tasks=facets))
         return review

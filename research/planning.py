@@ -1,17 +1,21 @@
 """What to search for."""
 
-from dataclasses import dataclass
-from typing import Literal, Protocol
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
 
+from config.phrases import Phrase, say
 from research.brief import Brief
 from research.evidence import asking
 from research.evidence.asking import Question
-from research.offload import Offload
 
-Reason = Literal["asked", "side", "seed", "outline", "facet", "gap", "second_hop"]
+Reason = Literal["asked", "side", "seed", "outline", "facet", "gap", "second_hop", "planned", "added"]
+
+MOST_TASKS = 16
 
 _LONGEST_QUERY = 200
 _MOST_PARTS = 8
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class Task:
     reason: Reason
     private: bool = False
     """Its queries hold words of a private source, and must not leave this machine."""
+    why: str = ""
+    """The reason in a planner model's own words."""
 
 
 @dataclass(frozen=True)
@@ -35,20 +41,31 @@ class Plan:
     def facets(self) -> list[Question]:
         return list(dict.fromkeys(task.question for task in self.tasks))
 
+    @property
+    def verdict(self) -> Phrase:
+        return say("research.verdict_planned", tasks=len(self.tasks))
 
-class Planner(Protocol):
-    async def plan(self, brief: Brief) -> Plan: ...
-
-
-@dataclass(frozen=True)
-class RulePlanner:
-    offload: Offload
-
-    async def plan(self, brief: Brief) -> Plan:
-        return await self.offload(_plan, brief)
+    def wordings_of(self, facet: Question) -> list[Question]:
+        """The facet, its queries, which may be in the sources' language, and the question that it serves."""
+        queries = (Question(query) for task in self.tasks if task.question == facet for query in task.queries)
+        return list(dict.fromkeys([facet, *queries, *(self.parts if len(self.parts) == 1 else ())]))
 
 
-def _plan(brief: Brief) -> Plan:
+def with_lines_added(plan: Plan, note: str) -> Plan:
+    """Each new line of the note as a task of its own."""
+    lines = dict.fromkeys(
+        " ".join(_BULLET.sub("", line).split())[:_LONGEST_QUERY] for line in note.splitlines()
+    )
+    known = {task.question.text for task in plan.tasks}
+    added = [
+        Task(Question(line, plan.parts[0].text), (line,), "added")
+        for line in lines
+        if line not in known and any(map(str.isalnum, line))
+    ]
+    return replace(plan, tasks=(*plan.tasks, *added[: max(MOST_TASKS - len(plan.tasks), 0)]))
+
+
+def plan_by_rules(brief: Brief) -> Plan:
     spec, language = brief.spec, brief.tokeniser.language
     parts = asking.parts(brief.question, language)[:_MOST_PARTS]
     subject = brief.subject_of(parts[0])

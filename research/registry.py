@@ -3,14 +3,18 @@
 import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from acquisition.documents import Document
 from acquisition.urls import normalise
 from config.phrases import say
 from research.evidence.passages import Page
-from research.runlog import Reading
+from research.evidence.pool import Pool
+from research.runlog import Publication, Reading
+from research.sight.reader import Sight
 from research.sources.kept import KeptSources, digest
 from research.sources.port import SourceSet
+from research.sources.siblings import Siblings
 from research.steps import Steps, stop
 from research.text.tokens import Tokeniser
 
@@ -22,32 +26,45 @@ class Lead:
     key: str
     url: str = field(compare=False)
     source_set: SourceSet = field(compare=False)
+    publication: Publication | None = field(default=None, compare=False)
 
     @classmethod
-    def to(cls, url: str, source_set: SourceSet) -> "Lead":
-        return cls(normalise(url), url, source_set)
+    def to(cls, url: str, source_set: SourceSet, publication: Publication | None = None) -> "Lead":
+        return cls(normalise(url), url, source_set, publication)
 
 
 class Registry:
     """Pages arrive in any order, and are admitted only in the order of their leads."""
 
-    def __init__(self, steps: Steps, kept: KeptSources, tokeniser: Tokeniser) -> None:
+    def __init__(
+        self, steps: Steps, kept: KeptSources, tokeniser: Tokeniser, sight: Sight, siblings: Siblings | None
+    ) -> None:
         self._steps = steps
         self._kept = kept
         self._tokeniser = tokeniser
+        self._sight = sight
+        self._siblings = siblings
+        self._pool = Pool((), tokeniser)
         self._reads: dict[Lead, asyncio.Task[Reading]] = {}
         self._documents: dict[Reading, Document] = {}
         self._settled: set[str] = set()
         self.readings: list[Reading] = []
         self.pages: list[Page] = []
 
+    @property
+    def pool(self) -> Pool:
+        if len(self._pool.pages) != len(self.pages):
+            self._pool = Pool(self.pages, self._tokeniser)
+        return self._pool
+
     def is_settled(self, lead: Lead) -> bool:
         return lead.key in self._settled
 
     def start(self, lead: Lead) -> asyncio.Task[Reading]:
         if lead not in self._reads:
-            step = self._steps.once(f"read/{digest(lead.key)}", Reading, lambda: self._read(lead))
-            self._reads[lead] = asyncio.create_task(step)
+            key, read = f"read/{digest(lead.key)}", partial(self._read, lead)
+            work = partial(self._siblings.read_once, key, read) if self._siblings else read
+            self._reads[lead] = asyncio.create_task(self._steps.once(key, Reading, work))
         return self._reads[lead]
 
     async def admit(self, lead: Lead) -> bool:
@@ -80,11 +97,12 @@ class Registry:
         ]
 
     async def _read(self, lead: Lead) -> Reading:
-        read = await lead.source_set.read(lead.url)
+        read = await self._sight.look_at(await lead.source_set.read(lead.url))
+        reading = replace(read.reading, publication=lead.publication or read.reading.publication)
         if read.document:
-            await self._kept.keep(read.reading, read.document)
-            self._documents[read.reading] = read.document
-        return read.reading
+            await self._kept.keep(reading, read.document)
+            self._documents[reading] = read.document
+        return reading
 
     async def _document(self, reading: Reading) -> Document:
         document = self._documents.get(reading) or await self._kept.load(reading)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from config.phrases import Phrase, say
 from research.runlog import Publication, RunLog
 from research.spec import Mode
+from storage.runs.model import Shortfall
 
 LONGEST_QUOTE = 500
 
@@ -27,22 +28,28 @@ class Evidence(Part):
     anchor: str | None = None
 
 
-class Cell(Part):
+class Cited(Part):
+    evidence: tuple[Evidence, ...] = ()
+
+    @property
+    def source_numbers(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(each.source for each in self.evidence))
+
+
+class Cell(Cited):
     """In a table that was put together from several passages. A label has text and no evidence."""
 
     text: str = ""
     """Empty when nothing was found."""
-    evidence: tuple[Evidence, ...] = ()
 
     @property
     def words(self) -> Phrase | str:
         return self.text or say("report.not_found")
 
 
-class Claim(Part):
+class Claim(Cited):
     kind: Literal["sentence", "code", "table"] = "sentence"
     text: str
-    evidence: tuple[Evidence, ...]
     rows: tuple[tuple[str, ...], ...] = ()
     """A table's cells, header first."""
     cells: tuple[tuple[Cell, ...], ...] = ()
@@ -63,10 +70,6 @@ class Claim(Part):
             rows=rows,
             cells=tuple(map(tuple, cells)),
         )
-
-    @property
-    def source_numbers(self) -> tuple[int, ...]:
-        return tuple(dict.fromkeys(each.source for each in self.evidence))
 
 
 class Section(Part):
@@ -124,6 +127,8 @@ class Authorship(Part):
     model: str
     checkers: tuple[CheckerUsed, ...] = ()
     rewritten: int = 0
+    is_set_aside: bool = False
+    """Its answer failed the check, so the report quotes its sources instead."""
 
 
 class Approval(Part):
@@ -149,17 +154,24 @@ class Report(Part):
     """Those that are cited, numbered from 1 in order of first use. The log has all that were read."""
     flagged: tuple[Flagged, ...] = ()
     story: tuple[str, ...] = ()
-    """Paragraphs of fiction, which no footnote vouches for. Never show them without `report.fiction_label`."""
+    """Paragraphs of fiction, which no footnote vouches for. Show them under `report.fiction_label`."""
     authorship: Authorship | None = None
     """None when every statement is its source's own wording."""
     review: ReviewState = "none"
     approval: Approval | None = None
+    partial: Shortfall | None = None
     log: RunLog
     usage: Usage = Usage()
 
     @property
     def claims(self) -> tuple[Claim, ...]:
         return (*self.answer, *(claim for section in self.sections for claim in section.claims))
+
+    @property
+    def statement_count(self) -> int:
+        """A cell with a footnote of its own counts as one."""
+        cells = sum(bool(cell.evidence) for claim in self.claims for row in claim.cells for cell in row)
+        return cells + sum(not claim.cells for claim in self.claims)
 
     def source(self, n: int) -> Reference:
         return next(reference for reference in self.sources if reference.n == n)

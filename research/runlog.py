@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from acquisition.outcomes import ProviderAttempt
-from config.phrases import Phrase
+from config.phrases import Phrase, sentences
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,11 @@ class Setback:
     """`over_budget`, `time_limit` or `model_failed`."""
     cause: Phrase
     effect: Phrase | None = None
+    """What was done instead."""
+
+    @property
+    def said(self) -> Phrase:
+        return sentences(self.effect, self.cause) if self.effect else self.cause
 
 
 @dataclass(frozen=True)

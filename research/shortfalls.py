@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from config.phrases import Phrase, say, sentences
 from research.brief import Brief
+from research.claims import unknown_facts
+from research.evidence.asking import Question
 from research.gathering import Gathered
-from research.runlog import Query, Reading
-from research.writing.draft import Draft
+from research.planning import Plan
+from research.report import Reference
+from research.runlog import Query, Reading, RunLog, Stage
 from storage.runs.model import Shortfall
 
 FEWEST_DEEP_SOURCES = 3
@@ -31,21 +34,52 @@ def failure(brief: Brief, gathered: Gathered) -> Shortfall | None:
     return None
 
 
-def limitations(brief: Brief, gathered: Gathered, draft: Draft, cited: int) -> Iterator[Phrase]:
-    if gathered.cut_short:
-        yield gathered.cut_short.detail
-    if draft.answered:
-        yield from (say("research.part_unanswered", question=each.text) for each in gathered.unmet)
-    yield from draft.limitations
-    if draft.answered and cited == 1 and not brief.is_summary:
-        yield say("research.one_source")
-    wanted = (brief.spec.language or brief.language).partition("-")[0].lower()
-    if cited and wanted != brief.language:
+def gaps(brief: Brief, plan: Plan, gathered: Gathered) -> tuple[Phrase, ...]:
+    """Each task that did not pass. A planner's words are shown only if they bring no fact of their own."""
+    findings = {finding.question: finding for finding in gathered.findings}
+    planned = {task.question for task in plan.tasks if task.reason == "planned"}
+    evidence = (
+        text for each in gathered.findings for quote in each.quotes for text in (quote.text, *quote.context)
+    )
+    allowed = [*brief.askers_words, *evidence]
+
+    def gap(question: Question) -> Phrase:
+        task = say("research.quoted", text=question.text)
+        if question in planned and unknown_facts(question.text, allowed):
+            task = say("crew.numbered_task", number=plan.facets.index(question) + 1)
+        finding = findings.get(question)
+        if finding and finding.quotes:
+            return say(f"crew.task_{finding.grade}", task=task)
+        return say("research.part_unanswered", task=task)
+
+    return tuple(map(gap, gathered.unmet))
+
+
+def setbacks(cut_short: Shortfall | None, stages: Sequence[Stage]) -> list[Shortfall]:
+    """Each limit once, and each failure of a model once with all that came of it. Limits come first."""
+    noted = [each for stage in stages for each in stage.setbacks]
+    limits = {each.reason: Shortfall(each.reason, each.cause) for each in reversed(noted) if not each.effect}
+    if cut_short:
+        limits = {cut_short.reason: cut_short} | {k: v for k, v in limits.items() if k != cut_short.reason}
+    failures: dict[str, tuple[Phrase, dict[str, Phrase]]] = {}
+    for each in noted:
+        if each.effect:
+            failures.setdefault(str(each.cause), (each.cause, {}))[1][each.effect.key] = each.effect
+    told = (sentences(*effects.values(), cause) for cause, effects in failures.values())
+    return [*limits.values(), *(Shortfall("model_failed", each) for each in told)]
+
+
+def of_the_sources(
+    brief: Brief, log: RunLog, cited: Sequence[Reference], *, is_quoted: bool
+) -> Iterator[Phrase]:
+    wanted = brief.report_language.partition("-")[0].lower()
+    if cited and is_quoted and wanted != brief.language:
         yield say("research.not_translated", language=wanted)
-    yield from _provider_troubles(gathered.queries)
-    if failed := [query for query in gathered.queries if query.failed]:
+    yield from (say("crew.seen_by", source=each.url, model=each.seen_by) for each in cited if each.seen_by)
+    yield from _provider_troubles(log.queries)
+    if failed := [query for query in log.queries if query.failed]:
         yield say("research.queries_failed", queries=_quoted(failed[:_NAMED]))
-    yield from _unread(gathered.readings)
+    yield from _unread(log.readings)
 
 
 def _why_nothing_was_read(gathered: Gathered) -> Shortfall:

@@ -7,6 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from config.phrases import say
 from research.exports import wording
+from research.exports.bibtex import to_bibtex
 from research.exports.links import link_to, link_to_quote
 from research.report import Report, paragraphs
 
@@ -28,6 +29,11 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        say=say, wording=wording, paragraphs=paragraphs, link_to=link_to, link_to_quote=link_to_quote
+        say=say,
+        to_bibtex=to_bibtex,
+        wording=wording,
+        paragraphs=paragraphs,
+        link_to=link_to,
+        link_to_quote=link_to_quote,
     )
     return environment.get_template("report.html")

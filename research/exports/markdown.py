@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from config.phrases import Phrase, Piece, say, verbatim
 from research.exports import wording
+from research.exports.bibtex import to_bibtex
 from research.exports.links import link_to
-from research.report import Claim, Evidence, Reference, Report, paragraphs
+from research.report import Cell, Cited, Claim, Evidence, Reference, Report, paragraphs
 
 _MARKUP = re.compile(
     r"""
@@ -35,8 +36,11 @@ class _Page:
         yield f"# {_escaped(report.title)}"
         if report.notice:
             yield self._words(report.notice)
-        heading = say("report.answer" if report.answered else "report.closest")
-        yield from self._section(heading, self._claims(report.answer))
+        if report.story:
+            yield from self._section(
+                say("report.story"), map(self._words, (say("report.fiction_label"), *report.story))
+            )
+        yield from self._section(wording.answer_heading(report), self._claims(report.answer))
         for section in report.sections:
             yield from self._section(section.heading, self._claims(section.claims))
 
@@ -55,6 +59,8 @@ class _Page:
         for name, items in lists.items():
             if items:
                 yield from self._section(say(f"report.{name}"), ["\n".join(f"- {item}" for item in items)])
+        if report.mode == "arxiv" and report.sources:
+            yield from self._section(say("report.bibtex"), [_fenced(to_bibtex(report))])
         if report.claims or report.flagged:
             yield self._words(wording.how_checked(report))
 
@@ -74,18 +80,20 @@ class _Page:
             if first.kind == "sentence":
                 yield "- " * first.listed + " ".join(_sentence(claim) for claim in paragraph)
                 continue
+            if first.cells:
+                yield _grid(
+                    [[self._words(cell.words) + _cell_markers(cell) for cell in row] for row in first.cells]
+                )
+                continue
             yield self._table(first.rows) if first.rows else _fenced(first.text)
             yield f"{self._words(say('report.taken_from'))} {_markers(first)}"
 
     def _reference(self, source: Reference) -> str:
         place = f"<{link}>" if (link := link_to(source)) else _code_span(source.url)
-        return f"[{source.n}] {_escaped(source.title)}, {place} ({self._words(wording.dates(source))})"
+        return f"[{source.n}] {_escaped(source.title)}, {place} ({self._words(wording.source_notes(source))})"
 
     def _table(self, rows: Sequence[Sequence[wording.Cell]]) -> str:
-        width = max(map(len, rows))
-        cells = [[self._words(cell).replace("|", r"\|") for cell in row] for row in rows]
-        cells.insert(1, ["---"] * width)
-        return "\n".join(f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in cells)
+        return _grid([[*map(self._words, row)] for row in rows])
 
     def _words(self, words: wording.Cell) -> str:
         return marked_up(words, self._language)
@@ -98,11 +106,22 @@ def marked_up(words: Phrase | str, language: str) -> str:
     return "".join(_code_span(text) if is_code else _escaped(text) for text, is_code in pieces).strip()
 
 
+def _grid(rows: Sequence[Sequence[str]]) -> str:
+    width = max(map(len, rows))
+    cells = [[cell.replace("|", r"\|") for cell in row] for row in rows]
+    cells.insert(1, ["---"] * width)
+    return "\n".join(f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in cells)
+
+
+def _cell_markers(cell: Cell) -> str:
+    return f" {_markers(cell)}" if cell.evidence else ""
+
+
 def _sentence(claim: Claim) -> str:
     return f"{_escaped(claim.text.strip())} {_markers(claim)}"
 
 
-def _markers(claim: Claim) -> str:
+def _markers(claim: Cited) -> str:
     return "".join(f"[{n}]" for n in claim.source_numbers)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from config.phrases import LANGUAGES, Phrase, say, sentences, verbatim
-from research.report import Flagged, Reference, Report
+from research.report import CheckerUsed, Flagged, Reference, Report
 from research.runlog import Query, Reading, RunLog, Scores, Stage
 
 _TARGETS = {"citation_precision": 0.9, "coverage": 0.8, "pages_sanitised": 1.0, "structure": 1.0}
@@ -37,12 +37,49 @@ def dates(source: Reference) -> Phrase:
     return say("report.read_on", fetched=fetched)
 
 
+def source_notes(source: Reference) -> Phrase:
+    if source.seen_by:
+        return say("report.dates_and_seen_by", dates=dates(source), model=source.seen_by)
+    return dates(source)
+
+
+def answer_heading(report: Report) -> Phrase:
+    if not report.answered:
+        return say("report.closest")
+    if report.story:
+        return say("report.facts_of_the_story")
+    return say("report.abstract" if report.mode == "arxiv" else "report.answer")
+
+
 def why_flagged(flagged: Flagged) -> Phrase:
-    return say(f"report.flagged_{flagged.why}")
+    return flagged.detail or say(f"report.flagged_{flagged.why}")
 
 
 def how_checked(report: Report) -> Phrase:
-    return say("report.how_checked", kept=len(report.claims), kept_out=len(report.flagged))
+    by, counts = report.authorship, {"kept": report.statement_count, "kept_out": len(report.flagged)}
+    if by and not by.is_set_aside:
+        said = [say("report.written_by", model=by.model, rewritten=by.rewritten, **counts)]
+    else:
+        said = [say("report.how_checked", **counts)]
+    said += map(_checker, by.checkers if by else ())
+    if by and not by.checkers:
+        said.append(say("report.rules_alone"))
+    if report.review != "none":
+        said.append(say(f"report.review_{report.review}"))
+    if report.approval:
+        said.append(
+            say("report.approved", by=report.approval.by, at=f"{report.approval.at:%Y-%m-%d %H:%M} UTC")
+        )
+    return sentences(*said)
+
+
+def _checker(used: CheckerUsed) -> Phrase:
+    name = (
+        say("report.word_checker") if used.name == "words" else say("report.model_checker", model=used.name)
+    )
+    if used.accuracy:
+        return say("report.checker_measured", checker=name, accuracy=used.accuracy)
+    return say("report.checker_unmeasured", checker=name)
 
 
 def run_line(log: RunLog) -> Phrase:

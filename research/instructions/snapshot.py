@@ -17,8 +17,8 @@ _DEFAULTS: dict[Role, str] = {
     ),
     "critic": "You grade research strictly, by the evidence shown and never by what you know yourself.",
     "writer": (
-        "You write reports for busy readers, in plain, short sentences that each make sense alone. State only "
-        "what the passages state, with their figures, names and conditions. Where they disagree, give both."
+        "You write reports for busy readers, in plain, short sentences that each make sense alone. "
+        "State only what the passages state, with their conditions. Give both sides of a dispute."
     ),
     "reviewer": (
         "You review someone else's report. Ask for a revision only if it misses the question, overstates its "

@@ -1,11 +1,13 @@
 """Files that came with the question."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from acquisition.documents import Unreadable
 from acquisition.fetching.reading import Extracts
 from config.clock import Clock
 from config.phrases import say
+from research.sight.kinds import kind_of_picture
 from research.sources.port import Opening, Read, read_file
 from research.spec import Attached, ResearchSpec
 from storage.runs.journal import Journal
@@ -26,7 +28,7 @@ class Attachments:
         """A file that came with an earlier question is among that run's sources instead."""
         files = self._files.items()
         return Opening(
-            tuple([name for name, each in files if not self._follows or await self._journal.read(each.file)])
+            tuple([name for name, each in files if not self._follows or await self._content(each)])
         )
 
     async def search(self, query: str, limit: int) -> None:
@@ -34,13 +36,22 @@ class Attachments:
 
     async def read(self, url: str) -> Read:
         attached = self._files[url]
-        content = await self._journal.read(attached.file)
+        content = await self._content(attached)
         if content is None:
             return read_file(url, Unreadable("no_text", say("research.file_gone")), self._clock.now())
         extracted = await self._extractor.extract(
             content, content_type=attached.media_type, name=attached.name
         )
-        return read_file(url, extracted, self._clock.now())
+        read = read_file(url, extracted, self._clock.now())
+        return (
+            replace(read, picture=content)
+            if read.reading.code == "no_text" and kind_of_picture(content)
+            else read
+        )
+
+    async def _content(self, attached: Attached) -> bytes | None:
+        """A child run reads its parent's."""
+        return await self._journal.read(attached.file, of=self._journal.run.parent_id)
 
 
 def _by_distinct_name(attachments: Iterable[Attached]) -> dict[str, Attached]:

@@ -1,12 +1,12 @@
 """What every kind of source offers to a run."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Protocol
 
 from acquisition.documents import Document, Unreadable
 from config.phrases import Phrase
-from research.runlog import Query, Reading
+from research.runlog import Publication, Query, Reading
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,16 @@ class Found:
     query: Query
     leads: tuple[str, ...]
     """Addresses, the most promising first. A snippet is left behind here, so it can never be quoted."""
+    publications: dict[str, Publication] = field(default_factory=dict)
+    """By address, for the leads that are papers."""
 
 
 @dataclass(frozen=True)
 class Read:
     reading: Reading
     document: Document | None = None
+    picture: bytes | None = None
+    """An image or a scan in which there was no text to extract."""
 
 
 class SourceSet(Protocol):

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 from acquisition.documents import Document
 from acquisition.fetching import Fetcher
-from acquisition.outcomes import FetchOutcome
-from acquisition.search import Searcher
+from acquisition.outcomes import FetchOutcome, Hit
+from acquisition.search import Paper, Searcher
 from config.phrases import say
-from research.runlog import Query, Reading
+from research.runlog import Publication, Query, Reading
 from research.sources.hits import HitRanking
 from research.sources.port import Found, Opening, Read, read_document
 from research.spec import Scope
+from storage.spending.model import Meter
 
 _LONG_TEXT = 20_000
 _LONGEST_RUN_WITHOUT_PUNCTUATION = 2000
@@ -23,6 +24,9 @@ class WebSearch:
     scope: Scope
     language: str
     ranking: HitRanking
+    meter: Meter
+    category: str | None = None
+    """Of arXiv. Papers outside it are passed over."""
     name = "web"
     is_outside = True
 
@@ -31,22 +35,35 @@ class WebSearch:
 
     async def search(self, query: str, limit: int) -> Found:
         outcome = await self.searcher.search(
-            query, limit=limit, site=self.scope.site, language=self.language, provider=self.scope.provider
+            query,
+            limit=limit,
+            site=self.scope.site,
+            language=self.language,
+            provider=self.scope.provider,
+            meter=self.meter,
         )
-        leads = tuple(hit.url for hit in self.ranking.best_first(outcome.hits, query))
-        return Found(Query(query, len(leads), outcome.attempts, outcome.failed), leads)
+        hits = self.ranking.best_first([hit for hit in outcome.hits if self._is_wanted(hit)], query)
+        papers = {hit.url: _publication(hit) for hit in hits if isinstance(hit, Paper)}
+        leads = tuple(hit.url for hit in hits)
+        return Found(Query(query, len(leads), outcome.attempts, outcome.failed), leads, papers)
 
     async def read(self, url: str) -> Read:
-        read = _as_read(await self.fetcher.fetch(url))
+        read = _as_read(await self.fetcher.fetch(url, meter=self.meter))
         if read.document and _is_word_list(read.document):
             return Read(replace(read.reading, code="word_list", detail=say("research.word_list")))
         return read
+
+    def _is_wanted(self, hit: Hit) -> bool:
+        if not (self.category and isinstance(hit, Paper)):
+            return True
+        return f"{hit.category}.".casefold().startswith(f"{self.category}.".casefold())
 
 
 @dataclass
 class Links:
     fetcher: Fetcher
     urls: tuple[str, ...]
+    meter: Meter
     name = "links"
     is_outside = True
 
@@ -57,7 +74,11 @@ class Links:
         return None
 
     async def read(self, url: str) -> Read:
-        return _as_read(await self.fetcher.fetch(url, asked_for=True))
+        return _as_read(await self.fetcher.fetch(url, asked_for=True, meter=self.meter))
+
+
+def _publication(paper: Paper) -> Publication:
+    return Publication(paper.arxiv_id, paper.authors, paper.category, paper.doi, paper.journal)
 
 
 def _as_read(outcome: FetchOutcome) -> Read:
@@ -72,7 +93,9 @@ def _as_read(outcome: FetchOutcome) -> Read:
     )
     if outcome.ok and outcome.truncated:
         return Read(replace(reading, code="truncated", detail=outcome.detail or say("research.truncated")))
-    return read_document(reading, outcome.document) if outcome.ok and outcome.document else Read(reading)
+    if outcome.ok and outcome.document:
+        return read_document(reading, outcome.document)
+    return Read(reading, picture=outcome.raw.content if outcome.raw and outcome.code == "no_text" else None)
 
 
 def _is_word_list(document: Document) -> bool:

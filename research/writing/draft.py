@@ -1,13 +1,11 @@
 """What a writer hands in. Its evidence numbers the sources by their place in the pool, from 1."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
-from config.phrases import Phrase
-from research.brief import Brief
-from research.evidence.pool import Pool
-from research.planning import Plan
-from research.report import Claim, Contradiction, Section
+from config.phrases import Phrase, say
+from research.report import Claim, Contradiction, Evidence, Section
+
+RELATED_WORK = say("report.related_work")
 
 
 @dataclass(frozen=True)
@@ -17,7 +15,12 @@ class Draft:
     sections: tuple[Section, ...] = ()
     contradictions: tuple[Contradiction, ...] = ()
     limitations: tuple[Phrase, ...] = ()
+    title: str = ""
+    """Empty: the question serves."""
+    story: tuple[str, ...] = ()
+    drawn_on: tuple[Evidence, ...] = ()
+    """What the story's writer was shown. Its sources are listed, though no claim may cite them."""
 
-
-class Writer(Protocol):
-    async def write(self, brief: Brief, plan: Plan, pool: Pool) -> Draft: ...
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        return (*self.answer, *(claim for section in self.sections for claim in section.claims))

@@ -1,8 +1,7 @@
 """The model-free writer. It chooses and orders the sources' own sentences, and adds none."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain, combinations, islice, zip_longest
+from itertools import chain, combinations, islice
 
 from config.phrases import Phrase, say
 from research.brief import Brief
@@ -10,8 +9,8 @@ from research.evidence import asking
 from research.evidence.asking import Question
 from research.evidence.passages import Passage
 from research.evidence.pool import Pool
+from research.evidence.quotes import in_turn
 from research.evidence.weighing import Match
-from research.offload import Offload
 from research.planning import Plan
 from research.report import Contradiction, Section
 from research.writing import sections
@@ -29,14 +28,8 @@ _ON_TOPIC, _THE_PAGES_SUBJECT = 0.45, 0.8
 _RIVALS_COMPARED = 6
 
 
-@dataclass(frozen=True)
-class ExtractiveWriter:
-    offload: Offload
-
-    async def write(self, brief: Brief, plan: Plan, pool: Pool) -> Draft:
-        if brief.is_summary:
-            return await self.offload(summarise, brief, pool)
-        return await self.offload(_Composition(brief, plan, pool).draft)
+def write_by_rules(brief: Brief, plan: Plan, pool: Pool) -> Draft:
+    return summarise(brief, pool) if brief.is_summary else _Composition(brief, plan, pool).draft()
 
 
 class _Composition:
@@ -56,7 +49,7 @@ class _Composition:
         return Draft(
             answered=True,
             answer=self._quoter.claims(answer),
-            sections=self._outlined() if self._plan.outline else self._findings(),
+            sections=self._outlined() if self._brief.spec.outline else self._findings(),
             contradictions=tuple(chain.from_iterable(islice(self._disputes(part), 1) for part in answered)),
         )
 
@@ -70,7 +63,7 @@ class _Composition:
         return [*chosen, *(each for side in sides for each in self._first_whole(self._relevant(side), 1))]
 
     def _closest(self) -> list[Passage]:
-        ranked = _in_turn([self._pool.rank(part)[: 3 * _CLOSEST_PASSAGES] for part in self._plan.parts])
+        ranked = in_turn([self._pool.rank(part)[: 3 * _CLOSEST_PASSAGES] for part in self._plan.parts])
         chosen: list[Passage] = []
         for match in ranked:
             passages = excerpt(match.passage)
@@ -80,7 +73,7 @@ class _Composition:
         return chosen
 
     def _findings(self) -> tuple[Section, ...]:
-        relevant = _in_turn(
+        relevant = in_turn(
             [*map(self._walk_through, self._plan.parts), *map(self._relevant, self._plan.facets)]
         )
         return sections.grouped(
@@ -106,7 +99,7 @@ class _Composition:
         subject = self._brief.subject_of(self._plan.parts[0])
         found = {
             item: self._first_whole(self._relevant(Question(item, subject)), sections.EXCERPTS_IN_A_SECTION)
-            for item in self._plan.outline
+            for item in self._brief.spec.outline
         }
         return tuple(sections.section(item, each, self._quoter) for item, each in found.items() if each)
 
@@ -148,7 +141,3 @@ class _Composition:
     def _words_missing(self) -> tuple[Phrase, ...]:
         words = self._pool.unmentioned(self._brief.question.text)
         return (say("research.words_missing", words=", ".join(words)),) if words else ()
-
-
-def _in_turn(rankings: list[list[Match]]) -> Iterator[Match]:
-    return filter(None, chain.from_iterable(zip_longest(*rankings)))

@@ -22,7 +22,7 @@ _FEWEST_TERMS = 4
 
 def summarise(brief: Brief, pool: Pool) -> Draft:
     quoter = Quoter(pool.pages)
-    typical = [_most_typical(page) for page in pool.pages]
+    typical = [most_typical(page) for page in pool.pages]
     each = math.ceil(_OPENING_SENTENCES / len(pool.pages))
     openings = [passage for ranked in typical for passage in _opening(ranked, each, quoter)]
     rest = filter(None, chain.from_iterable(zip_longest(*(ranked[:_CANDIDATES] for ranked in typical))))
@@ -33,7 +33,7 @@ def summarise(brief: Brief, pool: Pool) -> Draft:
     return Draft(bool(openings), quoter.claims(openings), tuple(sections))
 
 
-def _most_typical(page: Page) -> list[Passage]:
+def most_typical(page: Page) -> list[Passage]:
     """By how much of what the page keeps saying a sentence holds, and how early it stands."""
     counts = Counter(term for paragraph in page.paragraphs for term in set(paragraph.terms))
     counts.update(dict.fromkeys(page.title_terms, 3))

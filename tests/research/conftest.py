@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from acquisition.extraction.reading import read
 from acquisition.web import open_web
 from config.settings import Settings
 from research.job import Researcher
@@ -13,17 +12,13 @@ from storage.database import Database
 from storage.runs import life
 from tests.fakes.searxng import Searxng, result
 from tests.fakes.site import Site, article
+from tests.support.extraction import InProcess
 from tests.support.runs import journal_of_new_run
 
 
-class InProcess:
-    """The real readers without their worker processes, which take too long to start for each test."""
-
+class AlwaysWarm(InProcess):
     def warm(self):
         pass
-
-    async def extract(self, content, *, content_type, name):
-        return read(content, content_type=content_type, name=name)
 
 
 @dataclass
@@ -93,4 +88,4 @@ async def desk(db, clock, tmp_path):
             acquisition={"private_hosts": "127.0.0.1"},
         )
         async with open_web(settings, db, clock, InProcess()) as web:
-            yield Desk(db, Researcher(web.searcher, web.fetcher, InProcess(), clock), site, searxng, folder)
+            yield Desk(db, Researcher(web.searcher, web.fetcher, AlwaysWarm(), clock), site, searxng, folder)

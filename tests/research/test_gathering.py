@@ -125,11 +125,11 @@ async def test_the_source_limit_is_partial_when_it_leaves_a_part_without_evidenc
 
 @pytest.mark.parametrize("private", [True, False])
 async def test_a_second_hop_searches_for_what_was_learned_unless_that_is_private(desk, monkeypatch, private):
-    fetcher = desk.researcher._fetcher
+    fetcher = desk.researcher.workshop.fetcher
     fetch = fetcher.fetch
 
-    async def fetch_as_marked(url):
-        return replace(await fetch(url), private=private)
+    async def fetch_as_marked(url, **options):
+        return replace(await fetch(url, **options), private=private)
 
     monkeypatch.setattr(fetcher, "fetch", fetch_as_marked)
     desk.publish(

@@ -1,0 +1,109 @@
+"""A manuscript and the rulings on it, set as a draft. Headings, labels and remarks are checked here."""
+
+from collections.abc import Iterator, Sequence
+
+from config.phrases import Phrase, say, verbatim
+from research.authoring.manuscript import Grid, Manuscript, Piece, Statement
+from research.authoring.proof import Proof, Rulings
+from research.claims import unknown_facts
+from research.crew.words import LONGEST_LINE, addresses_in
+from research.report import Cell, Claim, Flagged, Section
+from research.writing.draft import RELATED_WORK, Draft
+
+_MOST_REMARKS = 5
+_LONGEST_REMARK = 400
+
+
+class Setting:
+    def __init__(self, proof: Proof, rulings: Rulings, allowed: Sequence[str], language: str) -> None:
+        """`allowed` is the asker's words and the evidence: all that text outside a claim may draw on."""
+        self._proof = proof
+        self._rulings = rulings
+        self._allowed = allowed
+        self._language = language
+        self._verdicts: dict[str, bool] = {}
+        self._calculations: dict[str, None] = {}
+
+    def draft(self, manuscript: Manuscript) -> Draft:
+        answer = tuple(self._claims(manuscript.answer))
+        bodies = [(heading, tuple(self._claims(pieces))) for heading, pieces in manuscript.sections]
+        remarks = [each.text for each in manuscript.limitations if isinstance(each, Statement)][
+            :_MOST_REMARKS
+        ]
+        return Draft(
+            answered=bool(answer),
+            title=manuscript.title if self._passes(manuscript.title) else "",
+            answer=answer,
+            sections=tuple(
+                Section(heading=self._heading(words), claims=each) for words, each in bodies if each
+            ),
+            limitations=(
+                *(
+                    say("crew.writer_remarks", text=each)
+                    for each in remarks
+                    if self._passes(each, _LONGEST_REMARK)
+                ),
+                *(say("crew.calculated", sum=each) for each in self._calculations),
+            ),
+            story=manuscript.story,
+        )
+
+    def _heading(self, words: str) -> Phrase:
+        if words.casefold() == RELATED_WORK.render().casefold():
+            return RELATED_WORK
+        return verbatim(words) if words and self._passes(words) else say("report.findings")
+
+    def _claims(self, pieces: Sequence[Piece]) -> Iterator[Claim]:
+        paragraph = None
+        for piece in pieces:
+            if isinstance(piece, Grid):
+                yield from self._table(piece)
+            elif kept := self._kept(piece):
+                yield Claim(
+                    kind="code" if kept.kind == "code" else "sentence",
+                    text=kept.text,
+                    evidence=self._proof.evidence_of(kept),
+                    continues=kept.paragraph == paragraph,
+                    listed=kept.listed,
+                )
+                paragraph = kept.paragraph
+
+    def _table(self, grid: Grid) -> Iterator[Claim]:
+        """A label that fails takes its row or column with it."""
+        corner, *heads = grid.header
+        columns = [place for place, head in enumerate(heads) if self._passes(head)]
+        header = [Cell(text=corner if corner and self._passes(corner) else "—")]
+        header += [Cell(text=heads[place] or "—") for place in columns]
+        rows = [
+            [Cell(text=label or "—"), *(self._cell(cells[place]) for place in columns)]
+            for label, cells in grid.rows
+            if self._passes(label)
+        ]
+        if (table := Claim.table_of([header, *rows], self._language)).evidence:
+            yield table
+
+    def _cell(self, statement: Statement | None) -> Cell:
+        kept = self._kept(statement) if statement else None
+        return Cell(text=kept.text, evidence=self._proof.evidence_of(kept)) if kept else Cell()
+
+    def _kept(self, statement: Statement) -> Statement | None:
+        if kept := self._rulings.kept.get(statement):
+            self._calculations |= {
+                each.calculated: None for each in self._proof.cited_by(kept) if each.calculated
+            }
+        return kept
+
+    def _passes(self, words: str, longest: int = LONGEST_LINE) -> bool:
+        if words not in self._verdicts:
+            fault = self._fault(words, longest) if words else None
+            self._rulings.flagged += [fault] if fault else []
+            self._verdicts[words] = not fault
+        return self._verdicts[words]
+
+    def _fault(self, words: str, longest: int) -> Flagged | None:
+        if len(words) > longest:
+            return Flagged(text=f"{words[:longest]}…", why="too_long")
+        if addresses_in(words):
+            return Flagged(text=words, why="link_not_read")
+        stray = unknown_facts(words, self._allowed)
+        return stray and Flagged(text=words, why=stray.code, detail=stray.phrase)

@@ -1,0 +1,62 @@
+"""The plan gate: a person sees the plan and its cost before anything is searched."""
+
+from itertools import count
+
+from config.phrases import Phrase, say, verbatim
+from research.brief import Brief
+from research.crew.planner import Planner
+from research.gates import PlanProposal, ProposedTask
+from research.models import ModelChoice, Role
+from research.planning import Plan
+from storage.runs.journal import Journal
+from storage.runs.model import Gate
+
+# Tokens in and out for one task, with room for a retry. They are a guess from the sizes of the prompts.
+_TOKENS_OF_A_TASK: dict[Role, tuple[int, int]] = {
+    "executor": (3000, 100),
+    "critic": (2500, 150),
+    "writer": (1500, 500),
+    "verifier": (1500, 100),
+    "reviewer": (1000, 50),
+}
+
+
+async def agreed_plan(planner: Planner, journal: Journal) -> Plan | Gate:
+    brief, plan = planner.brief, await planner.plan()
+    if not brief.spec.plan_gate or journal.run.parent_id:
+        return plan
+    notice = next((each.said for each in planner.counsel.steps.setbacks if each.effect), None)
+    for showing in count(1):
+        key = f"plan/{showing}"
+        if (decision := await journal.decision(key)) is None:
+            return Gate("plan", key, proposal_of(brief, plan, notice).model_dump_json().encode())
+        if decision.verdict == "approve":
+            break
+        plan, notice = await planner.edited(f"{key}/edit", plan, decision.note or "")
+    return plan
+
+
+def proposal_of(brief: Brief, plan: Plan, notice: Phrase | None = None) -> PlanProposal:
+    choice, scope = brief.spec.models, brief.spec.scope
+    has_files = scope.library or scope.corpus or scope.attachments
+    tasks = (
+        ProposedTask(
+            question=task.question.text,
+            queries=task.queries,
+            reason=verbatim(task.why) if task.why else say(f"crew.reason_{task.reason}"),
+        )
+        for task in plan.tasks
+    )
+    return PlanProposal(
+        question=brief.spec.question,
+        tasks=tuple(tasks),
+        outline=plan.outline,
+        estimated_usd=_estimate(choice, len(plan.facets)) if choice else 0,
+        remote_endpoints=choice.remote_endpoints if choice and has_files else (),
+        notice=notice,
+    )
+
+
+def _estimate(choice: ModelChoice, tasks: int) -> float | None:
+    costs = [choice.estimate_usd(role, *tokens) for role, tokens in _TOKENS_OF_A_TASK.items()]
+    return None if None in costs else tasks * sum(filter(None, costs))

@@ -1,0 +1,1 @@
+"""Images and scans, read by a model that sees."""
