@@ -44,8 +44,8 @@ EVENTS: dict[str, Severity] = {
     "storage.low": "warning",
     "monitor.failed": "error",
 }
-KINDS = ("research", "swarm", "crawl")
-ORIGINS = (*PLATFORMS, TERMINAL, "cli", "api")
+KINDS = ("research", "swarm", "crawl", "library", "watch")
+ORIGINS = (*PLATFORMS, TERMINAL, "cli", "api", "schedule")
 
 # What a receipt names as its route when the message took none that an admin made.
 REPLY, ADMINS, ASKER, NOTIFY = BUILT_IN = ("reply", "admins", "asker", "notify")
