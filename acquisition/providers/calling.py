@@ -9,7 +9,6 @@ import httpx
 from pydantic import BaseModel, Field, ValidationError
 
 from acquisition.providers.failures import NOTHING_REPORTED, UNANSWERED, ProviderFailed
-from acquisition.providers.single_try import SingleTryClient
 from acquisition.transport.bodies import MEGABYTE, SizeLimit, read_body
 from acquisition.transport.client import Client
 from acquisition.transport.failures import RequestFailed, TimeLimit
@@ -43,7 +42,7 @@ class Answer:
 class Caller:
     """There is no address guard: providers are the operator's choice, and cannot redirect us."""
 
-    client: Client | SingleTryClient
+    client: Client
     clock: Clock
     time: TimeLimit
     address_setting: str

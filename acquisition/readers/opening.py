@@ -9,7 +9,6 @@ from acquisition.mcp.tool import McpTool
 from acquisition.paid.allowance import Allowance
 from acquisition.providers.calling import Caller
 from acquisition.providers.failures import key_missing
-from acquisition.providers.single_try import SingleTryClient
 from acquisition.providers.standing import Standing
 from acquisition.readers import firecrawl
 from acquisition.readers.jina import Jina
@@ -17,7 +16,7 @@ from acquisition.readers.mcp import McpReader
 from acquisition.readers.reader import HostedReader, UnusableReader
 from acquisition.readers.service import Service
 from acquisition.transport.bodies import MEGABYTE
-from acquisition.transport.client import user_agent
+from acquisition.transport.client import Client, user_agent
 from acquisition.transport.failures import TimeLimit
 from config.clock import Clock
 from config.findings import Finding
@@ -44,7 +43,7 @@ async def open_readers(
     most_bytes = int(2 * policy.page_megabytes * MEGABYTE)  # JSON's escapes make a page longer
     allowance = Allowance(settings.providers, database)
     async with AsyncExitStack() as stack:
-        client = await stack.enter_async_context(aclosing(SingleTryClient(user_agent(policy.contact))))
+        client = await stack.enter_async_context(aclosing(Client(user_agent(policy.contact), once=True)))
         caller = partial(Caller, client, clock, time, most_bytes=most_bytes)
 
         def service_named(name: str) -> Service | Phrase:

@@ -9,7 +9,6 @@ from acquisition.mcp.tool import McpTool
 from acquisition.paid.allowance import Allowance
 from acquisition.providers.calling import Caller
 from acquisition.providers.failures import ProviderFailed, key_missing
-from acquisition.providers.single_try import SingleTryClient
 from acquisition.providers.standing import Standing
 from acquisition.search.lines import Line
 from acquisition.search.provider import HttpProvider, Provider
@@ -41,7 +40,7 @@ class Directory:
         self._time = TimeLimit(settings.search.provider_seconds, "search.provider_seconds")
         self._allowance = Allowance(settings.providers, database)
         self._client = Client(user_agent(settings.acquisition.contact))
-        self._paying_client = SingleTryClient(user_agent(settings.acquisition.contact))
+        self._paying_client = Client(user_agent(settings.acquisition.contact), once=True)
         self._to_close = AsyncExitStack()
         self._to_close.push_async_callback(self._client.aclose)
         self._to_close.push_async_callback(self._paying_client.aclose)

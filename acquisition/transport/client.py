@@ -25,12 +25,18 @@ def status_line(status: int) -> str:
 
 
 class Client:
-    def __init__(self, agent: str, way: httpcore.AsyncNetworkBackend | Proxy | None = None) -> None:
+    def __init__(
+        self, agent: str, way: httpcore.AsyncNetworkBackend | Proxy | None = None, *, once: bool = False
+    ) -> None:
+        """`once` is for requests that cost money: none is sent again when its connection drops."""
         self._headers = {
             "User-Agent": agent,
             "Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8",
             "Accept-Encoding": "gzip, deflate",
         }
+        if once:  # a kept connection may turn out to be closed, so each request gets a new one
+            self._headers["Connection"] = "close"
+        self._once = once
         self._connections = Connections(way)
         self._proxy = way if isinstance(way, Proxy) else None
 
@@ -44,7 +50,7 @@ class Client:
             async with (
                 self._connections.lend(request) as connection,
                 asyncio.timeout(limit.seconds),
-                aclosing(await _start(connection, request)) as response,
+                aclosing(await self._start(connection, request)) as response,
             ):
                 if self._proxy and response.status_code == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
                     raise self._proxy.failed(status_line(response.status_code))
@@ -58,6 +64,15 @@ class Client:
     async def aclose(self) -> None:
         await self._connections.aclose()
 
+    async def _start(self, connection: httpx.AsyncHTTPTransport, request: httpx.Request) -> httpx.Response:
+        try:
+            return await connection.handle_async_request(request)
+        except (httpx.RemoteProtocolError, httpx.ReadError):
+            if self._once:
+                raise
+            # A server may close a kept connection just as we use it.
+            return await connection.handle_async_request(request)
+
     def _explained(self, error: httpx.TransportError | OSError, server: str) -> RequestFailed:
         failure = translated(error, server)
         if self._proxy and isinstance(error, httpx.ProxyError):
@@ -66,11 +81,3 @@ class Client:
         if self._proxy and failure.code in ("dns_failure", "connection_failed"):
             return self._proxy.failed(root_cause(error))
         return failure
-
-
-async def _start(connection: httpx.AsyncHTTPTransport, request: httpx.Request) -> httpx.Response:
-    try:
-        return await connection.handle_async_request(request)
-    except (httpx.RemoteProtocolError, httpx.ReadError):
-        # A server may close a kept connection just as we use it. All our requests only read.
-        return await connection.handle_async_request(request)
