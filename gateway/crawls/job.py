@@ -12,7 +12,7 @@ from storage.runs.model import Failed, Finished, Outcome, Shortfall
 @dataclass(frozen=True)
 class CrawlJob:
     crawler: Crawler
-    librarian: Librarian | None = None
+    librarian: Librarian
 
     async def __call__(self, journal: Journal, /) -> Outcome:
         snapshot = CrawlSnapshot.of(journal.run)
@@ -21,7 +21,6 @@ class CrawlJob:
         if crawl.failure:
             return Failed(Shortfall("nothing_readable", crawl.failure), result)
         if snapshot.into:
-            assert self.librarian
             await self.librarian.take_crawl(journal, snapshot.into, crawl)
         # Stopping at the limits that were asked for is a whole crawl. A site that gave out is not.
         gave_out = Shortfall("site_failing", crawl.coverage) if "site_failing" in crawl.cut_short else None

@@ -7,7 +7,7 @@ from adapters.inbound import Command
 from config.addresses import TERMINAL
 from config.errors import Conflict, Invalid, NotFound
 from config.phrases import Phrase, say
-from config.spelling import nearest
+from config.spelling import is_one_slip_from, nearest
 from gateway.chat.channels import local_time
 from gateway.chat.grammar import first_word, read_research, split_options
 from gateway.chat.handlers.crawls import address_in, options_in
@@ -40,7 +40,7 @@ def watch(turn: Turn, text: str) -> Reply:
         return _run(turn, text)
     if re.search(r"\w[.:][\w/]", word):
         return _site(turn, text)
-    if meant := nearest(word, _FORMS):
+    if meant := next((name for name in _FORMS if is_one_slip_from(word, name)), nearest(word, _FORMS)):
         mend = say("common.did_you_mean", name=f"/watch {meant}")
         raise Invalid(say("chat.no_such_command", typed=f"/watch {word[:40]}", mend=mend))
     raise Invalid(say("watch.usage"))

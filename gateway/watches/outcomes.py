@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from adapters.message import Block, Mention, Message, Paragraph, Text, spans_of
+from adapters.message import Mention, Message, Paragraph, Text, paragraph_of, spans_of
 from adapters.text import shortened
 from config.addresses import TERMINAL, Address
 from config.ids import RunId
@@ -30,7 +30,7 @@ from research.gates import PlanProposal
 from research.report import Claim, Report
 from storage import destinations
 from storage.runs.gates import gates
-from storage.runs.model import PARKED, Run, Status
+from storage.runs.model import PARKED, SCHEDULED, Run, Status
 from storage.transactions import Reader, Transaction
 
 _LONGEST_SUBJECT = 120
@@ -55,11 +55,7 @@ class Outcomes:
         """An announcer of `Runs`, to be called after that of the conversations."""
         for watch in store.matching(tx, watches.c.run_id == run.id):
             if run.status in PARKED:
-                # Someone has to decide, so the check comes out into the open.
-                if watch.schedule and self.conversations.follow(
-                    tx, run, chat_of(tx, watch), Standing(tx.now)
-                ):
-                    self.conversations.announce(tx, run)
+                self._bring_into_the_open(tx, watch, run)
             elif watch.schedule:
                 self._check_ended(tx, store.change(tx, watch, run_id=None), run)
             else:
@@ -81,7 +77,13 @@ class Outcomes:
         retention.let_go(tx, watch.id)
         store.remove(tx, watch)
         if why:
-            self._post(tx, watch, "watch.stopped", say("watch.dropped", named=named(watch), why=why))
+            self._post(tx, watch, "watch.stopped", say("watch.dropped", named=named(watch), why=why), Shown())
+
+    def _bring_into_the_open(self, tx: Transaction, watch: Watch, run: Run) -> None:
+        """Someone has to decide, so from here on the check is a run like any other."""
+        if watch.schedule and self.conversations.follow(tx, run, chat_of(tx, watch), Standing(tx.now)):
+            retention.keep_for_good(tx, run.id)
+            self.conversations.announce(tx, run)
 
     def _check_ended(self, tx: Transaction, watch: Watch, run: Run) -> None:
         if watch.kind == "topic" and Inquiry.of(run).research.plan_gate:
@@ -112,19 +114,17 @@ class Outcomes:
     def _topic_checked(self, tx: Transaction, watch: Watch, run: Run) -> None:
         report = report_of(tx, run)
         if not (report and (new := findings.take_new(tx, watch.id, report))):
-            if _is_followed(tx, watch, run):
-                retention.keep_for_good(tx, run.id)
             return retention.let_go(tx, watch.id)
         retention.keep_for_good(tx, run.id)
         language, in_a_chat = self._readers(tx, watch)
         counted, news = say("watch.new_findings", count=len(new)), _only(new, report)
-        blocks = (Paragraph(spans_of(counted, language)), *answer_blocks(news, language))
+        blocks = (paragraph_of(counted, language), *answer_blocks(news, language))
         if in_a_chat:
             shown = Shown(blocks, files=(file_of(run, "html", to_html(news, language), name="findings"),))
         else:
             shown = Shown(blocks, in_full=to_markdown(news, language, with_log=False))
         details = [counted, verbatim(shortened(new[0].text, 300))]
-        return self._tell(tx, watch, run, shown, details if run.snapshot["quiet"] else [])
+        return self._tell(tx, watch, run, shown, details if run.origin == SCHEDULED else [])
 
     def _tell(self, tx: Transaction, watch: Watch, run: Run, shown: Shown, alert: Sequence[Phrase]) -> None:
         if not _is_followed(tx, watch, run):
@@ -145,12 +145,11 @@ class Outcomes:
         watch: Watch,
         event: str,
         headline: Phrase,
-        shown: Shown = Shown(),  # noqa: B008 - it is frozen
+        shown: Shown,
         run_id: RunId | None = None,
     ) -> None:
         language, _ = self._readers(tx, watch)
-        blocks: tuple[Block, ...] = (Paragraph(spans_of(headline, language)), *shown.blocks)
-        message = Message(blocks, in_full=shown.in_full)
+        message = Message((paragraph_of(headline, language), *shown.blocks), in_full=shown.in_full)
         post(tx, Letter(chat_of(tx, watch), message, event, run_id=run_id, files=shown.files))
 
     def _readers(self, reader: Reader, watch: Watch) -> tuple[str, bool]:

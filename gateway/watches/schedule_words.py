@@ -45,14 +45,16 @@ _PARTS_OF_DAY = {"morning": time(8), "evening": time(18), "night": time(23)}
 _SAID_OTHERWISE = {
     r"^(?:each|once an?|once per|once every|كل)\b|^every:|^every every\b": "every ",
     r"^(?:every )?hourly\b": "every hour",
-    r"^(?:every )?(?:daily|everyday|يومي[اً]+)(?!\S)": "every day",
-    r"^(?:every )?(?:weekly|أسبوعي[اً]+)(?!\S)": "every week",
-    r"^(?:every )?(?:monthly|شهري[اً]+)(?!\S)": "every month",
+    r"^(?:every )?(?:daily|everyday|يومي[اً]+)(?![^ ,])": "every day",
+    r"^(?:every )?(?:weekly|أسبوعي[اً]+)(?![^ ,])": "every week",
+    r"^(?:every )?(?:monthly|شهري[اً]+)(?![^ ,])": "every month",
     r"^nightly\b": "every night",
     r"^twice (?:a day|daily)$": "every 12 hours",
     r"^every half (?:an )?hour$": "every 30 minutes",
     r"^every other\b": "every 2",
-    r"^(?:on )?(?=(?:\w+days)\b)": "every ",
+    r"^every on\b": "every",
+    r"^every (?=(?:morning|evening|night)\b)": "every day ",
+    r"^every (\d+) (?=\w{3,6}days?\b)": r"every \1 weeks on ",
     r"\bnoon\b": "12:00",
     r"\bmidnight\b": "0:00",
 }
@@ -81,7 +83,7 @@ def split_schedule(text: str, now: datetime, timezone: str) -> tuple[str, Schedu
     for length in range(min(_MOST_WORDS, len(words)), 1, -1) if text.lower().startswith("every ") else ():
         if schedule := _schedule(" ".join(words[:length]), now, timezone):
             return " ".join(words[length:]), schedule
-    if (tail := re.search(r"(?i)([?؟\"] )?\b(every (\S+)[^?؟\"]{0,30})$", text)) and (
+    if (tail := re.search(r"(?i)([?؟\"] )?\b(every ([^\s?؟\"]+)[^?؟\"]{0,30})$", text)) and (
         tail[1] or _is_nearly_a_period(tail[3].lower())
     ):
         raise _not_understood(tail[2])
@@ -105,8 +107,9 @@ def _schedule(typed: str, now: datetime, timezone: str) -> Schedule | None:
         return None
     words, clock = words.removeprefix("every "), _TIME.search(words)
     period = words.removesuffix(clock[0]) if clock else words
-    at = _PARTS_OF_DAY.get(period)
-    length, _, days = ("day" if at else period).partition(" on ")
+    before, _, last = period.rpartition(" ")
+    at = _PARTS_OF_DAY.get(last)
+    length, _, days = (before if at else period).partition(" on ")
     if weekdays := _weekdays(days or length):
         length = length if days else "week"
     if (days and not weekdays) or not (measured := _measured(length)):
@@ -115,7 +118,7 @@ def _schedule(typed: str, now: datetime, timezone: str) -> Schedule | None:
     every, unit = measured
     if every * _MINUTES_IN[unit] > _LONGEST_MINUTES:
         raise Invalid(say("watch.too_seldom"))
-    if (weekdays and unit != "weeks") or (clock and unit == "minutes"):
+    if (weekdays and unit != "weeks") or ((clock or at) and unit == "minutes"):
         raise _not_understood(typed)
     if clock:
         at, timezone = _time_of(clock, typed), time_zone(clock["zone"] or timezone)

@@ -24,11 +24,9 @@ from gateway.watches.site import site_check
 from gateway.watches.tables import watches
 from storage import audit, destinations
 from storage.runs import queries
-from storage.runs.model import ACTIVE, ENDED, Run
+from storage.runs.model import ACTIVE, ENDED, SCHEDULED, Run
 from storage.runs.tables import runs
 from storage.transactions import Reader, Transaction
-
-SCHEDULED = "schedule"
 
 
 @dataclass(frozen=True)
@@ -56,13 +54,13 @@ class Watches:
         return next(iter(store.matching(reader, *same)), None)
 
     def resume(self, tx: Transaction, watch: Watch, by: Person) -> Watch:
-        """Check it now, and from then on by the schedule that it is given with."""
+        """Go on by the schedule that it is given with. One that was paused is checked as soon as it may be."""
         _check_owner(watch, by)
         _check_pace(watch)
         if not watch.schedule:
             raise Conflict(say("watch.has_no_schedule", watch=watch.id))
-        soonest = watch.checked_at + LEAST_REST[watch.kind] if watch.checked_at else tx.now
-        due_at = max(tx.now, soonest) if watch.due_at is None else watch.turn_after(tx.now)
+        last = watch.checked_at or watch.created_at
+        due_at = max(tx.now, watch.turn_after(last) if watch.due_at else last + LEAST_REST[watch.kind])
         audit.record(tx, by.account, say("watch.audit_resumed", watch=watch.id))
         return store.change(tx, watch, schedule=watch.schedule, due_at=due_at, failures=0)
 
