@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from datetime import UTC
 from functools import partial
 
 import structlog
@@ -12,6 +11,7 @@ from config.clock import Clock
 from config.errors import FootnotesError
 from config.phrases import Phrase, say
 from config.settings.alerts import MonitorSettings
+from config.ticks import ticks
 from notifications import retention
 from notifications.alerts import Alerts, Notice, wording
 from notifications.monitor import credit, dead_man, outlets, runs, space
@@ -71,24 +71,14 @@ class Monitor:
 
     async def run(self) -> None:
         """Check at once and then at every interval, until cancelled."""
-        from apscheduler.schedulers.asyncio import AsyncIOScheduler  # slow to import
-
-        is_time, all_is_well = asyncio.Event(), asyncio.Event()
-
-        async def tick() -> None:
-            is_time.set()
-
-        scheduler = AsyncIOScheduler(timezone=UTC)
-        scheduler.add_job(tick, "interval", seconds=self._settings.interval_seconds, misfire_grace_time=None)
-        scheduler.start()
+        all_is_well = asyncio.Event()
         try:
-            async with asyncio.TaskGroup() as tasks:
+            async with ticks(self._settings.interval_seconds) as next_tick, asyncio.TaskGroup() as tasks:
                 if url := self._settings.ping_url:
                     tasks.create_task(dead_man.ping(url, all_is_well))
-                await self._keep_checking(is_time, all_is_well)
+                await self._keep_checking(next_tick, all_is_well)
         finally:
             self._checked_at = None
-            scheduler.shutdown(wait=False)
 
     async def check(self) -> None:
         failures = [failure for step in self._steps if (failure := await _failure_of(step))]
@@ -96,13 +86,14 @@ class Monitor:
         self._failed = bool(await _failure_of(self._report_on_itself) or failures)
         self._checked_at = self._clock.monotonic()
 
-    async def _keep_checking(self, is_time: asyncio.Event, all_is_well: asyncio.Event) -> None:
+    async def _keep_checking(
+        self, next_tick: Callable[[], Awaitable[None]], all_is_well: asyncio.Event
+    ) -> None:
         while True:
             await self.check()
             if self.healthy:
                 all_is_well.set()
-            await is_time.wait()
-            is_time.clear()
+            await next_tick()
             if seconds := self._overdue_after():
                 self._unreported = say("alert.check_missed", time=wording.duration(seconds))
 
