@@ -34,10 +34,13 @@ class Runs:
             if _request_of(earlier[0]) != _request_of(new):
                 raise Conflict(say("request.key_reused"), code="idempotency_key_reused")
             return earlier[0]
-        at_once, waiting = self._settings.at_once, self._settings.waiting
-        if queries.count_active(tx) >= at_once + waiting:
-            raise QueueFull(say("request.queue_full", running=at_once, waiting=waiting))
+        self.require_room(tx)
         return self.create(tx, new)
+
+    def require_room(self, reader: Reader) -> None:
+        at_once, waiting = self._settings.at_once, self._settings.waiting
+        if queries.count_active(reader) >= at_once + waiting:
+            raise QueueFull(say("request.queue_full", running=at_once, waiting=waiting))
 
     def create(self, tx: Transaction, new: NewRun) -> Run:
         """Past the queue's limit: for a run that its own process will work, or that a schedule starts."""

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import sys
 from contextlib import suppress
 
@@ -32,6 +33,7 @@ async def serve(shell: Shell) -> Exit:
             )
             for notice in (*gateway.notices, *([] if platforms else [say("cli.no_platform")])):
                 shell.console.remark(notice)
+            gc.freeze()  # collecting all that start-up made would stall the loop in mid-burst
             await asyncio.Event().wait()
     return Exit.DONE
 
