@@ -54,7 +54,7 @@ async def _research(bench: Workbench) -> Ending | Gate:
 
     await steps.begin("planning")
     if obstacle := await gatherer.preflight():
-        return await _failed(bench, Shortfall("no_search", obstacle), Gathered())
+        return await failed(bench, Shortfall("no_search", obstacle), Gathered())
     plan = await agreed_plan(Planner(brief, counsel, bench.offload), bench.journal)
     if isinstance(plan, Gate):
         return plan
@@ -63,13 +63,13 @@ async def _research(bench: Workbench) -> Ending | Gate:
     gathered = await steps.once("gathered", Gathered, lambda: gatherer.gather(plan))
     steps.go_on_from(gathered.stages)
     if why := shortfalls.failure(brief, gathered):
-        return await _failed(bench, why, gathered)
+        return await failed(bench, why, gathered)
     await bench.registry.restore(gathered.readings)
     await steps.count(len(bench.registry.pages))
-    return await _reported(bench, plan, gathered)
+    return await reported(bench, plan, gathered)
 
 
-async def _reported(bench: Workbench, plan: Plan, gathered: Gathered) -> Ending | Gate:
+async def reported(bench: Workbench, plan: Plan, gathered: Gathered) -> Ending | Gate:
     composer = Composer(bench.brief, plan, bench.registry.pool, bench.counsel, bench.offload)
     author = await composer.author(gathered.findings, bench.home)
     checked = await composer.compose(author, was_examined=bool(gathered.findings))
@@ -82,7 +82,7 @@ async def _reported(bench: Workbench, plan: Plan, gathered: Gathered) -> Ending 
     return await Publisher(author, dossier, bench.journal).publish(checked)
 
 
-async def _failed(bench: Workbench, why: Shortfall, gathered: Gathered) -> Failed:
+async def failed(bench: Workbench, why: Shortfall, gathered: Gathered) -> Failed:
     log = await bench.log(gathered.queries, gathered.readings)
     report = assembly.without_findings(bench.brief, why, log, await usage_of(bench.journal))
     return Failed(why, report.model_dump_json().encode())

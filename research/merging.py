@@ -1,10 +1,11 @@
 """The sources and claims of several runs under one numbering, for a report that draws on them all."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from acquisition.documents import Document
 from config.ids import RunId
+from config.phrases import say
 from research.assembly import renumbered
 from research.evidence.quotes import Quote
 from research.report import Claim, Contradiction, Evidence, Report
@@ -37,11 +38,10 @@ class Merger:
         for reading in report.log.readings:
             await self._admit(reading, RunId(report.log.run_id))
         read = [reading for reading in self.readings if reading.ok]
-        numbers = {(each.url, each.content_hash): number for number, each in enumerate(read, 1)}
+        numbers = {each.content_hash: number for number, each in enumerate(read, 1)}
 
         def moved(evidence: Evidence) -> Evidence:
-            source = numbers.get((report.source(evidence.source).url, evidence.content_hash), 0)
-            return evidence.model_copy(update={"source": source})
+            return evidence.model_copy(update={"source": numbers.get(evidence.content_hash, 0)})
 
         claims = renumbered(report.claims, moved)
         return Contribution(
@@ -54,17 +54,18 @@ class Merger:
         )
 
     async def _admit(self, reading: Reading, owner: RunId) -> None:
-        if any(
-            (each.url, each.code, each.content_hash) == (reading.url, reading.code, reading.content_hash)
-            for each in self.readings
-        ):
-            return
-        if reading.ok:
+        same_text = (each for each in self.readings if each.ok and each.content_hash == reading.content_hash)
+        if reading.ok and (original := next(same_text, None)):
+            if original.url == reading.url:
+                return
+            reading = replace(reading, code="mirror", detail=say("research.mirror", url=original.url))
+        elif reading.ok:
             if not (document := await self.kept.load(reading, of=owner)):
                 return  # a claim that cites it now names source 0, and fails the check
             await self.kept.keep(reading, document)
             self.sources.append(document)
-        self.readings.append(reading)
+        if reading.ok or all((each.url, each.code) != (reading.url, reading.code) for each in self.readings):
+            self.readings.append(reading)
 
 
 def _quotes(claims: Iterable[Claim], read: list[Reading]) -> tuple[Quote, ...]:

@@ -48,6 +48,10 @@ class Steps:
     def overtime(self) -> Phrase:
         return say("research.time_limit", limit=self._limit, over=round(self.seconds - self._limit, 1))
 
+    def add(self, seconds: float) -> None:
+        """Running time that was spent elsewhere, as by children."""
+        self._zero -= seconds
+
     async def once(self, key: str, shape: type[T], work: Callable[[], Awaitable[T]]) -> T:
         async def timed() -> tuple[T, float]:
             return await work(), self.seconds

@@ -69,7 +69,10 @@ class Author:
         proof, manuscript = Proof(self.counsel, written.quotes), written.manuscript
         rulings = await proof.rule_on(key, manuscript.statements)
         evidence = (each for quote in written.quotes for each in (quote.text, *quote.context))
-        setting = Setting(proof, rulings, [*self.brief.askers_words, *evidence], self.brief.report_language)
+        kept = (each.text for each in rulings.kept.values())
+        setting = Setting(
+            proof, rulings, [*self.brief.askers_words, *evidence, *kept], self.brief.report_language
+        )
         draft = await asyncio.to_thread(setting.draft, manuscript)
         if self.brief.spec.mode == "arxiv":
             draft = with_related_work(draft, written.quotes)

@@ -8,6 +8,7 @@ from research.authoring.proof import Proof, Rulings
 from research.claims import unknown_facts
 from research.crew.words import LONGEST_LINE, addresses_in
 from research.report import Cell, Claim, Flagged, Section
+from research.text.languages import language
 from research.writing.draft import RELATED_WORK, Draft
 
 _MOST_REMARKS = 5
@@ -15,12 +16,12 @@ _LONGEST_REMARK = 400
 
 
 class Setting:
-    def __init__(self, proof: Proof, rulings: Rulings, allowed: Sequence[str], language: str) -> None:
-        """`allowed` is the asker's words and the evidence: all that text outside a claim may draw on."""
+    def __init__(self, proof: Proof, rulings: Rulings, allowed: Sequence[str], code: str) -> None:
+        """`allowed` is all that text outside a claim may draw on. `code` names the report's language."""
         self._proof = proof
         self._rulings = rulings
         self._allowed = allowed
-        self._language = language
+        self._language = code
         self._verdicts: dict[str, bool] = {}
         self._calculations: dict[str, None] = {}
 
@@ -54,11 +55,15 @@ class Setting:
         return verbatim(words) if words and self._passes(words) else say("report.findings")
 
     def _claims(self, pieces: Sequence[Piece]) -> Iterator[Claim]:
-        paragraph = None
+        paragraph = broken_paragraph = None
         for piece in pieces:
             if isinstance(piece, Grid):
                 yield from self._table(piece)
-            elif kept := self._kept(piece):
+            elif piece.paragraph == broken_paragraph and self._leans_back(piece):
+                self._keep_out(piece)
+            elif not (kept := self._kept(piece)):
+                broken_paragraph = piece.paragraph
+            else:
                 yield Claim(
                     kind="code" if kept.kind == "code" else "sentence",
                     text=kept.text,
@@ -66,7 +71,17 @@ class Setting:
                     continues=kept.paragraph == paragraph,
                     listed=kept.listed,
                 )
-                paragraph = kept.paragraph
+                paragraph, broken_paragraph = kept.paragraph, None
+
+    def _leans_back(self, statement: Statement) -> bool:
+        """With the sentence before it gone, its pronoun would point at something else."""
+        kept = self._rulings.kept.get(statement)
+        return bool(kept and language(self._language).leans_back.search(kept.text))
+
+    def _keep_out(self, statement: Statement) -> None:
+        kept = self._rulings.kept.pop(statement)
+        self._rulings.rewritten -= kept is not statement
+        self._rulings.flagged.append(Flagged(text=kept.text, why="leans_on_flagged"))
 
     def _table(self, grid: Grid) -> Iterator[Claim]:
         """A label that fails takes its row or column with it."""

@@ -3,7 +3,6 @@
 from itertools import count
 
 from config.phrases import Phrase, say, verbatim
-from research.brief import Brief
 from research.crew.planner import Planner
 from research.gates import PlanProposal, ProposedTask
 from research.models import ModelChoice, Role
@@ -29,14 +28,15 @@ async def agreed_plan(planner: Planner, journal: Journal) -> Plan | Gate:
     for showing in count(1):
         key = f"plan/{showing}"
         if (decision := await journal.decision(key)) is None:
-            return Gate("plan", key, proposal_of(brief, plan, notice).model_dump_json().encode())
+            return Gate("plan", key, proposal_of(planner, plan, notice).model_dump_json().encode())
         if decision.verdict == "approve":
             break
         plan, notice = await planner.edited(f"{key}/edit", plan, decision.note or "")
     return plan
 
 
-def proposal_of(brief: Brief, plan: Plan, notice: Phrase | None = None) -> PlanProposal:
+def proposal_of(planner: Planner, plan: Plan, notice: Phrase | None) -> PlanProposal:
+    brief = planner.brief
     choice, scope = brief.spec.models, brief.spec.scope
     has_files = scope.library or scope.corpus or scope.attachments
     tasks = (
@@ -51,7 +51,7 @@ def proposal_of(brief: Brief, plan: Plan, notice: Phrase | None = None) -> PlanP
         question=brief.spec.question,
         tasks=tuple(tasks),
         outline=plan.outline,
-        estimated_usd=_estimate(choice, len(plan.facets)) if choice else 0,
+        estimated_usd=_estimate(choice, planner.workload(plan)) if choice else 0,
         remote_endpoints=choice.remote_endpoints if choice and has_files else (),
         notice=notice,
     )

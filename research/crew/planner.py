@@ -71,6 +71,10 @@ class Planner:
             return self._adopted(answer.value, plan, at_most), None
         return plan, sentences(say("crew.edit_failed"), answer.detail)
 
+    def workload(self, plan: Plan) -> int:
+        """How many tasks it will come to, for the estimate of its cost."""
+        return len(plan.facets)
+
     @property
     def _has_a_say(self) -> bool:
         return self.counsel.has("planner") and not (self.brief.is_summary or self.brief.spec.is_follow_up)

@@ -28,6 +28,8 @@ class Found:
     """Addresses, the most promising first. A snippet is left behind here, so it can never be quoted."""
     publications: dict[str, Publication] = field(default_factory=dict)
     """By address, for the leads that are papers."""
+    titles: tuple[str, ...] = ()
+    """Of the leads, as the search gave them."""
 
 
 @dataclass(frozen=True)

@@ -45,10 +45,15 @@ class WebSearch:
         hits = self.ranking.best_first([hit for hit in outcome.hits if self._is_wanted(hit)], query)
         papers = {hit.url: _publication(hit) for hit in hits if isinstance(hit, Paper)}
         leads = tuple(hit.url for hit in hits)
-        return Found(Query(query, len(leads), outcome.attempts, outcome.failed), leads, papers)
+        return Found(
+            Query(query, len(leads), outcome.attempts, outcome.failed),
+            leads,
+            papers,
+            tuple(hit.title for hit in hits),
+        )
 
     async def read(self, url: str) -> Read:
-        read = _as_read(await self.fetcher.fetch(url, meter=self.meter))
+        read = as_read(await self.fetcher.fetch(url, meter=self.meter))
         if read.document and _is_word_list(read.document):
             return Read(replace(read.reading, code="word_list", detail=say("research.word_list")))
         return read
@@ -74,14 +79,14 @@ class Links:
         return None
 
     async def read(self, url: str) -> Read:
-        return _as_read(await self.fetcher.fetch(url, asked_for=True, meter=self.meter))
+        return as_read(await self.fetcher.fetch(url, asked_for=True, meter=self.meter))
 
 
 def _publication(paper: Paper) -> Publication:
     return Publication(paper.arxiv_id, paper.authors, paper.category, paper.doi, paper.journal)
 
 
-def _as_read(outcome: FetchOutcome) -> Read:
+def as_read(outcome: FetchOutcome) -> Read:
     reading = Reading(
         url=(outcome.final_url if outcome.ok else None) or outcome.url,
         code=outcome.code,

@@ -10,6 +10,7 @@ from research.report import Report
 from research.spec import ResearchSpec, Scope
 from storage.database import Database
 from storage.runs import life
+from tests.fakes.arxiv import Arxiv
 from tests.fakes.searxng import Searxng, result
 from tests.fakes.site import Site, article
 from tests.support.extraction import InProcess
@@ -50,6 +51,7 @@ class Desk:
     researcher: Researcher
     site: Site
     searxng: Searxng
+    arxiv: Arxiv
     folder: Path
 
     def publish(self, **pages):
@@ -80,12 +82,20 @@ class Desk:
 
 
 @pytest.fixture
-async def desk(db, clock, tmp_path):
+def acquisition():
+    """Settings that a test may override."""
+    return {}
+
+
+@pytest.fixture
+async def desk(db, clock, tmp_path, acquisition):
     (folder := tmp_path / "documents").mkdir()
-    async with Site() as site, Searxng(site) as searxng:
+    async with Site() as site, Searxng(site) as searxng, Arxiv() as arxiv:
         settings = Settings(
-            search={"providers": "searxng", "searxng_url": searxng.url()},
-            acquisition={"private_hosts": "127.0.0.1"},
+            search={"providers": "searxng", "searxng_url": searxng.url(), "arxiv_url": arxiv.url()},
+            acquisition={"private_hosts": "127.0.0.1", "browser": False} | acquisition,
         )
         async with open_web(settings, db, clock, InProcess()) as web:
-            yield Desk(db, Researcher(web.searcher, web.fetcher, AlwaysWarm(), clock), site, searxng, folder)
+            yield Desk(
+                db, Researcher(web.searcher, web.fetcher, AlwaysWarm(), clock), site, searxng, arxiv, folder
+            )

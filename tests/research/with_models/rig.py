@@ -41,6 +41,11 @@ def approve_all(asked):
     return {"verdicts": [{"claim": number, "verdict": "supported"} for number in numbers]}
 
 
+def what_the_reader_trusts(run):
+    """The report without its list of what was kept out."""
+    return to_markdown(run.report.model_copy(update={"flagged": ()}), with_log=False)
+
+
 def markdown_of(run):
     return to_markdown(run.report, with_log=False)
 

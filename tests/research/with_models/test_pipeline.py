@@ -8,6 +8,7 @@ import pytest
 from research.claims.accuracy import Accuracy, keep_accuracy
 from research.exports.html import to_html
 from research.exports.markdown import to_markdown
+from research.instructions import InstructionSet, Playbook
 from research.report import Report
 from research.spec import Scope
 from storage.runs import life
@@ -213,17 +214,17 @@ async def test_a_calculated_figure_passes_only_if_what_went_into_it_is_in_the_ev
 
     def draft(asked):
         [sum_] = [each for each in asked.passages if each.source == "calculated"]
-        return f"The Harwick lighthouse is 12 metres taller than the Oxney lighthouse [{sum_.id}]."
+        return f"The two lighthouses differ by 12 metres [{sum_.id}]."
 
     studio.desk.publish(tower=TOWER, oxney=("Oxney lighthouse", "The Oxney lighthouse is 29 metres tall."))
     studio.script(Selection=choose, draft=draft)
     run = await studio.ask("How much taller is the Harwick lighthouse than the Oxney lighthouse?")
-    assert ("12 metres taller" in run.answer, len(run.report.sources)) == (True, 2)
+    assert ("12 metres" in run.answer, len(run.report.sources)) == (True, 2)
     assert "`41 - 29 = 12`" in run.limitations
 
 
 async def test_each_cell_of_a_table_has_its_own_footnote_or_says_not_found(studio):
-    table = "| Tower | Height | First lit | Bells | Colour |\n|-|-|-|-|-|\n"
+    table = "| Lighthouse | How tall | First lit | Bells | What colour |\n|-|-|-|-|-|\n"
     table += "| Harwick | 41 metres {a} | 1874 {b} | 7 {a} | not found |"
     studio.script(draft=drafting(f"{TALL}{{a}}\n\n{table}", a=TALL, b=LIT))
     run = await studio.ask()
@@ -309,3 +310,10 @@ async def test_a_run_that_is_stopped_after_every_step_repeats_no_model_call(stud
     assert [each.workers for each in report.log.stages] == [
         each.workers for each in expected.report.log.stages
     ]
+
+
+async def test_a_run_keeps_to_its_snapshot_of_the_instructions(studio):
+    playbook = Playbook(name="short", text="Use few words.")
+    await studio.ask(instructions=InstructionSet(roles={"writer": "Be dry."}, playbook=playbook))
+    assert studio.asked("draft")[0].system.startswith("Be dry.\n\nUse few words.")
+    assert "few words" not in studio.asked("Verdicts")[0].system
