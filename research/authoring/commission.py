@@ -7,7 +7,8 @@ from research.brief import Brief
 from research.writing.draft import RELATED_WORK
 
 _FORM = f"""\
-Write Markdown: a `# ` title, then {{opening}}, then {{sections}}. Headings and labels are in sentence case, in words of the question or passages. \
+Write Markdown: a `# ` title, then {{opening}}, then {{sections}}. Headings and labels are in sentence \
+case, in words of the question or passages. \
 End every sentence, list item and table cell with the ids of the passages that state it, like [2]. A cell \
 that no passage fills says "{NOT_FOUND}". Add no links and no references. Put what is uncertain or missing \
 under `## Limitations`. If the passages do not answer the question, reply only {NO_ANSWER}."""

@@ -37,9 +37,8 @@ class _Page:
         if report.notice:
             yield self._words(report.notice)
         if report.story:
-            yield from self._section(
-                say("report.story"), map(self._words, (say("report.fiction_label"), *report.story))
-            )
+            story: list[wording.Cell] = [say("report.fiction_label"), *report.story]
+            yield from self._section(say("report.story"), map(self._words, story))
         yield from self._section(wording.answer_heading(report), self._claims(report.answer))
         for section in report.sections:
             yield from self._section(section.heading, self._claims(section.claims))

@@ -80,5 +80,5 @@ def test_a_broken_or_misnamed_role_file_is_a_warning_and_changes_nothing(save, t
 
 @pytest.mark.parametrize("typed", ["vendor", "../playbooks/vendors"])
 def test_an_unknown_playbook_is_refused_with_the_nearest_name(save, typed):
-    with pytest.raises(Invalid, match="`vendors`|from: vendors"):
+    with pytest.raises(Invalid, match=r"`vendors`|from: vendors"):
         save("playbooks/vendors/SKILL.md", SKILL).snapshot(typed)

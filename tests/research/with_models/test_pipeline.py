@@ -214,7 +214,7 @@ async def test_a_calculated_figure_passes_only_if_what_went_into_it_is_in_the_ev
 
     def draft(asked):
         [sum_] = [each for each in asked.passages if each.source == "calculated"]
-        return f"The two lighthouses differ by 12 metres [{sum_.id}]."
+        return f"The lighthouses differ by 12 metres [{sum_.id}]."
 
     studio.desk.publish(tower=TOWER, oxney=("Oxney lighthouse", "The Oxney lighthouse is 29 metres tall."))
     studio.script(Selection=choose, draft=draft)
@@ -224,7 +224,7 @@ async def test_a_calculated_figure_passes_only_if_what_went_into_it_is_in_the_ev
 
 
 async def test_each_cell_of_a_table_has_its_own_footnote_or_says_not_found(studio):
-    table = "| Lighthouse | How tall | First lit | Bells | What colour |\n|-|-|-|-|-|\n"
+    table = "| Lighthouse | How tall | First lit | How many bells | What colour |\n|-|-|-|-|-|\n"
     table += "| Harwick | 41 metres {a} | 1874 {b} | 7 {a} | not found |"
     studio.script(draft=drafting(f"{TALL}{{a}}\n\n{table}", a=TALL, b=LIT))
     run = await studio.ask()
@@ -232,7 +232,7 @@ async def test_each_cell_of_a_table_has_its_own_footnote_or_says_not_found(studi
     assert "| Harwick | 41 metres [1] | 1874 [2] | not found | not found |" in markdown_of(run)
     cells = lxml.html.fromstring(to_html(run.report)).xpath("//figure//td")
     assert [cell.xpath(".//q/text()") for cell in cells] == [[], [TALL], [LIT], [], []]
-    assert [each.text for each in run.report.flagged] == ["Harwick, Bells: 7"]
+    assert [each.text for each in run.report.flagged] == ["Harwick, How many bells: 7"]
 
 
 @pytest.mark.parametrize("script", [{"draft": "NO ANSWER"}, {"Selection": {"passages": []}}])
