@@ -12,7 +12,7 @@ from acquisition.extraction import Extractor
 from config.errors import FootnotesError, Invalid
 from config.phrases import sentences
 from config.settings.crawl import MOST_PAGES
-from gateway.libraries import access, orders
+from gateway.libraries import orders
 from gateway.libraries.orders import LibraryOrder
 from gateway.libraries.wording import Findings, summary_of
 from research.libraries import Libraries, harvesting, queries, versions
@@ -26,7 +26,7 @@ from storage.runs import files, life
 from storage.runs.journal import Journal
 from storage.runs.model import Ending, Finished, Run, Shortfall
 from storage.runs.tables import files as run_files
-from storage.transactions import Transaction
+from storage.transactions import Reader, Transaction
 
 HITS_IN_CHAT = 5
 _CHANGE = "library/change"
@@ -44,7 +44,7 @@ class Librarian:
     async def __call__(self, journal: Journal, /) -> Ending:
         order = LibraryOrder.of(journal.run)
         if order.target is None:
-            found = Findings(hits=await self.search(order.library, order.query, HITS_IN_CHAT))
+            found = Findings(hits=await self.search(order, HITS_IN_CHAT))
             return Finished(found.model_dump_json().encode(), "", len(found.hits))
         change = await _made_already(journal) or await self._change(journal, order.target, order.origins)
         await self._index(journal, change)
@@ -54,10 +54,9 @@ class Librarian:
             change.model_dump_json().encode(), summary_of(change).render(), change.file_count, partial
         )
 
-    async def search(self, name: str, query: str, limit: int) -> list[Hit]:
-        """In the library as it is now. Whether the asker may read it is the caller's to check."""
-        if version := (await self.database.read(access.pin, name, (), None)).version:
-            return await self.libraries.search(access.plain_name(name), version, query, limit)
+    async def search(self, order: LibraryOrder, limit: int) -> list[Hit]:
+        if order.library_version:
+            return await self.libraries.search(order.library, order.library_version, order.query, limit)
         documents: dict[str, Document] = {}
 
         async def take(page: str, extracted: Document | Unreadable) -> None:
@@ -65,7 +64,7 @@ class Librarian:
                 documents[page] = extracted
 
         await extract_files(files_of(Scope(library=MANUAL)), self.extractor, take)
-        return await self.libraries.search_among(documents, query, limit)
+        return await self.libraries.search_among(documents, order.query, limit)
 
     async def known(self, journal: Journal, target: Target) -> dict[str, Known]:
         """What a crawl into this library need not download again. A resumed run is given the same."""
@@ -120,6 +119,7 @@ class Librarian:
 
         def commit(tx: Transaction) -> Change:
             life.note_progress(tx, run)
+            _require_still_wanted(tx, run)
             change = versions.commit(tx, run.id, target, harvests, self.allowance)
             files.keep(tx, run.id, _CHANGE, files.pack(change.model_dump_json().encode()))
             return change
@@ -135,6 +135,14 @@ class Librarian:
 
     def _draft(self, journal: Journal, target: Target) -> Draft:
         return Draft(self.database, journal, target.name, self.allowance)
+
+
+def _require_still_wanted(reader: Reader, run: Run) -> None:
+    """A refresh must not bring back what was taken out while it ran."""
+    if run.kind == "library" and (order := LibraryOrder.of(run)).action == "refresh":
+        present = {each.location for each in queries.origins_of(reader, order.library)}
+        if any(each.location not in present for each in order.origins):
+            raise versions.ChangedMeanwhile(order.library)
 
 
 def _forget_copies(tx: Transaction, run: Run) -> None:

@@ -32,9 +32,9 @@ class LibraryOrder(Snapshot):
     library: str
     target: Target | None = None
     origins: tuple[Origin, ...] = ()
-    downloads: dict[str, Attachment] = {}  # noqa: RUF012
-    """What to fetch from the platform first, by its name among the run's files."""
     query: str = ""
+    library_version: int | None = None
+    """The one that a search reads. The manual has none."""
 
     @property
     def kind(self) -> str:
@@ -95,11 +95,16 @@ def refresh(reader: Reader, library: Library, settings: Settings) -> LibraryOrde
 def search(reader: Reader, name: str, query: str, readers: Readers | None) -> LibraryOrder:
     pinned, library = access.pin(reader, name, (), readers), access.plain_name(name)
     return LibraryOrder(
-        action="search", library=library, query=checked_query(query), private=pinned.limited, quiet=True
+        action="search",
+        library=library,
+        query=_checked_query(query),
+        library_version=pinned.version,
+        private=pinned.limited,
+        quiet=True,
     )
 
 
-def checked_query(typed: str) -> str:
+def _checked_query(typed: str) -> str:
     query = " ".join("".join(each if each.isprintable() else " " for each in typed).split())
     if not 0 < len(query) <= LONGEST_QUERY:
         raise Invalid(say("library.bad_query", limit=LONGEST_QUERY))

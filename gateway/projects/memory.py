@@ -35,6 +35,7 @@ def recall(reader: Reader, readers: Readers | None, project: str, inquiry: Inqui
         runs.c.kind == inquiry.kind,
         runs.c.status == Status.COMPLETED,
         runs.c.parent_id.is_(None),
+        ~runs.c.archived,
         runs.c.finished_at > reader.now - memory,
         *([readers.may_see] if readers else []),
     )

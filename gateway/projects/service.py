@@ -83,6 +83,7 @@ def every(reader: Reader) -> list[Project]:
         select(channels.c.project, channels.c.destination_id).where(channels.c.project.is_not(None))
     )
     names = {DEFAULT_PROJECT, *reader.values(select(projects.c.name))}
+    names |= {each.project for each in libraries} | {each.project for each in chats}
     return [
         Project(
             name,
@@ -94,7 +95,7 @@ def every(reader: Reader) -> list[Project]:
                 if each.project == name
             ),
         )
-        for name in sorted(names | {each.project for each in (*libraries, *chats)})
+        for name in sorted(names)
     ]
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from acquisition.documents import Document
 from research.evidence import asking
 from research.evidence.asking import Question
-from research.evidence.weighing import AS_ANOTHER_WORD, Scales
+from research.evidence.weighing import Scales
 from research.libraries.chunks import placed
 from research.libraries.index import IndexBuilder, LibraryIndex
 from research.libraries.model import File, Hit
@@ -21,7 +21,9 @@ from research.text.sentences import sentence_spans
 from research.text.tokens import Tokeniser
 
 _FILES_WEIGHED = 60
-_TITLE = 0.5
+# What adds to the score of a file's best chunk: a title that is the query, and other chunks that match well.
+_TITLE, _RECURRENCE = 0.5, 0.5
+_STAND_IN = 0.35  # of its BM25 weight, or a rare synonym would outweigh the word itself
 _LONGEST_EXCERPT = 280
 
 
@@ -76,6 +78,7 @@ class Edition:
         self._numbers = {term: number for number, term in enumerate(terms)}
         self._vocabulary = _Vocabulary(index, terms)
         self._file_of = index.chunks[:, 0]
+        self._size_of = np.bincount(self._file_of)
         codes = np.unique(index.languages).tolist()
         self._written_in = {code: (index.languages == code)[self._file_of] for code in codes}
 
@@ -123,7 +126,7 @@ class Edition:
             best, held = np.zeros((2, len(eligible)), np.float32)
             for credit, number in sorted(found):
                 chunks, weights = self._index.holding(number)
-                worth = credit if credit > AS_ANOTHER_WORD else credit / 2
+                worth = 1 if credit == 1 else _STAND_IN
                 best[chunks] = np.maximum(best[chunks], worth * weights)
                 held[chunks] = credit
             relevance += best * eligible
@@ -135,11 +138,13 @@ class Edition:
         matching = np.flatnonzero(scores)
         ranked = matching[np.argsort(-scores[matching], kind="stable")]
         _, firsts = np.unique(self._file_of[ranked], return_index=True)
+        strength = np.bincount(self._file_of[ranked], (scores[ranked] / scores.max()) ** 3)
         places: dict[str, Place] = {}
         for chunk in ranked[np.sort(firsts)]:
             number, start, end = self._index.chunks[chunk].tolist()
             file, (scales, tokeniser) = self.files[number], readings[self._index.languages[number]]
             score = float(scores[chunk]) + _TITLE * scales.is_about(tokeniser.terms(file.title))
+            score += _RECURRENCE * float(strength[number] / (strength[number] + self._size_of[number] ** 0.5))
             places.setdefault(file.content_hash, Place(file, start, end, score, scales, tokeniser))
             if len(places) == most:
                 break

@@ -5,10 +5,11 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from acquisition.crawling import Crawl, Known, files_of, known_after, read_page
+from acquisition.crawling import Crawl, Known, Page, known_after, read_page
 from acquisition.documents import Document, Unreadable
 from acquisition.fetching.reading import Extracts
 from config.errors import Invalid
+from config.ids import RunId
 from config.phrases import Phrase, say, sentences
 from research.libraries.draft import Draft
 from research.libraries.model import Harvest, Origin, Skipped
@@ -43,29 +44,25 @@ async def from_disk(draft: Draft, origin: Origin, extractor: Extracts) -> Harves
     gone = await asyncio.to_thread(_deleted, origin, known.keys() - paths.keys())
     skipped.sort(key=lambda each: each.name)
     failure = None if done else _nothing_read(origin, skipped[0].detail)
-    return Harvest(origin=origin, found=done, gone=gone, skipped=tuple(skipped), failure=failure)
+    return Harvest(origin=origin, gone=gone, skipped=tuple(skipped), failure=failure)
 
 
 async def from_upload(draft: Draft, origin: Origin, extracted: Document | Unreadable) -> Harvest:
     if isinstance(extracted, Unreadable):
         return Harvest(origin=origin, failure=_nothing_read(origin, extracted.detail))
     await draft.add(origin, origin.label, extracted)
-    return Harvest(origin=origin, found=1)
+    return Harvest(origin=origin)
 
 
 async def from_crawl(draft: Draft, origin: Origin, crawl: Crawl) -> Harvest:
     """A page goes only when the site says that it is gone, and not when all its pages seem to be."""
     if crawl.failure:
         return Harvest(origin=origin, failure=_nothing_read(origin, crawl.failure))
-    read = files_of(draft.journal)
-    pages, known = [page for page in crawl.pages if page.is_read], await known_after(read, crawl, {})
-    for page in pages:
-        if document := await read_page(read, page.url, page):  # one that was not modified has none
-            mark = known[page.url].model_copy(update={"kept_in": None}).model_dump_json()
-            await draft.add(origin, page.url, document, mark)
+    for page in crawl.pages:
+        if page.is_read:
+            await _take_page(draft, origin, crawl, page)
     return Harvest(
         origin=origin,
-        found=len(pages),
         gone=tuple(page.url for page in crawl.pages if page.is_gone),
         skipped=tuple(
             Skipped(
@@ -79,6 +76,20 @@ async def from_crawl(draft: Draft, origin: Origin, crawl: Crawl) -> Harvest:
 
 def known_from(marks: Mapping[str, str]) -> dict[str, Known]:
     return {url: Known.model_validate_json(mark) for url, mark in marks.items()}
+
+
+async def _take_page(draft: Draft, origin: Origin, crawl: Crawl, page: Page) -> None:
+    """A page that was not modified has no text in this run, and stays as it is."""
+    kept: dict[str, bytes | None] = {}
+
+    async def read_once(run_id: RunId, name: str) -> bytes | None:
+        if name not in kept:
+            kept[name] = await draft.journal.read(name, of=run_id)
+        return kept[name]
+
+    if document := await read_page(read_once, page.url, page):
+        known = await known_after(read_once, crawl.model_copy(update={"pages": (page,)}), {})
+        await draft.add(origin, page.url, document, known[page.url].model_dump_json(exclude={"kept_in"}))
 
 
 def _paths(origin: Origin) -> dict[str, Path]:

@@ -1,6 +1,5 @@
 """The BM25 index of one version. It is derived from the stored texts, and can always be made again."""
 
-import os
 import tempfile
 from array import array
 from collections import defaultdict
@@ -65,9 +64,10 @@ class LibraryIndex:
         """Whole or not at all. Without its file, an index still serves this process."""
         try:
             path.parent.mkdir(exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-                np.savez(Path(scratch, path.name), fingerprint=fingerprint, **vars(self))
-                os.replace(Path(scratch, path.name), path)  # noqa: PTH105
+            # With this suffix, what a crash leaves behind is pruned like an old version's file.
+            with tempfile.NamedTemporaryFile(dir=path.parent, suffix=path.suffix, delete=False) as scratch:
+                np.savez(scratch, fingerprint=fingerprint, **vars(self))
+            Path(scratch.name).replace(path)
         except OSError as error:
             log.warning("a library's index was not saved", file=path.name, why=error.strerror)
 
@@ -96,7 +96,11 @@ class IndexBuilder:
             self._languages.append(language)
 
     def finish(self) -> LibraryIndex:
-        scores = {"indptr": np.zeros(1, np.int64), "indices": np.zeros(0, np.int32), "data": np.zeros(0)}
+        scores: dict[str, Any] = {
+            "indptr": np.zeros(1, np.int64),
+            "indices": np.zeros(0, np.int32),
+            "data": np.zeros(0),
+        }
         if self._numbers:
             numbers = list(self._numbers.values())
             scores = bm25s.BM25(k1=1.2, b=0.6).build_index_from_ids(numbers, self._terms, show_progress=False)

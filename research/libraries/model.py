@@ -80,8 +80,6 @@ class Harvest(Frozen):
     """What a look at one origin found, besides the documents that it put in the run's draft."""
 
     origin: Origin
-    found: int = 0
-    """Files that were read, or are known to be unchanged."""
     gone: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     failure: Phrase | None = None

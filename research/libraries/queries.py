@@ -14,11 +14,11 @@ _LIBRARIES = select(*(libraries.c[each.name] for each in fields(Library))).where
 
 def find(reader: Reader, name: str) -> Library | None:
     row = reader.first(_LIBRARIES.where(libraries.c.name == name)) if name.isprintable() else None
-    return Library(*row) if row else None
+    return Library(**row._asdict()) if row else None
 
 
 def every(reader: Reader) -> list[Library]:
-    return [Library(*row) for row in reader.all(_LIBRARIES.order_by(libraries.c.name))]
+    return [Library(**row._asdict()) for row in reader.all(_LIBRARIES.order_by(libraries.c.name))]
 
 
 def bytes_used(reader: Reader) -> dict[str, int]:
@@ -34,7 +34,7 @@ def origins_of(reader: Reader, library: str) -> list[Origin]:
 def files_in(reader: Reader, library: str, version: int) -> list[File]:
     """By name, in the same order on every database."""
     query = select(*(files.c[each.name] for each in fields(File))).where(in_version(library, version))
-    return sorted((File(*row) for row in reader.all(query)), key=lambda file: file.name)
+    return sorted((File(**row._asdict()) for row in reader.all(query)), key=lambda file: file.name)
 
 
 def names_in(reader: Reader, library: str, version: int) -> list[str]:

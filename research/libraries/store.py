@@ -5,6 +5,7 @@ import hashlib
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
@@ -86,7 +87,7 @@ class Libraries:
         return self._folder / f"{name}.{version}.npz"
 
     async def _open(self, name: str, version: int, heartbeat: Heartbeat | None) -> "Edition":
-        await asyncio.to_thread(__import__, "research.libraries.edition")
+        await asyncio.to_thread(import_module, "research.libraries.edition")  # too slow for the loop
         from research.libraries.edition import Edition
         from research.libraries.index import LibraryIndex
 

@@ -1,6 +1,7 @@
 """Every change to a library's files makes a version, in one transaction. An older one stays while in use."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from sqlalchemy import ColumnElement, exists, func, literal, not_, select
 
@@ -26,6 +27,13 @@ class LibraryFull(Conflict):
 
     def __init__(self, name: str, allowance: int) -> None:
         super().__init__(say("library.full", name=name, megabytes=allowance // MEGABYTE))
+
+
+class ChangedMeanwhile(Conflict):
+    code = "library_changed"
+
+    def __init__(self, name: str) -> None:
+        super().__init__(say("library.changed_meanwhile", name=name))
 
 
 def commit(
@@ -75,7 +83,8 @@ def update(tx: Transaction, name: str, /, **values: object) -> None:
 def in_use(reader: Reader) -> set[tuple[str, int]]:
     """Each library's present version, and those of runs that may still read."""
     snapshots = reader.values(select(runs.c.snapshot).where(_UNFINISHED))
-    scopes = [snapshot.get("research", {}).get("scope", {}) for snapshot in snapshots]
+    # A research run names them in its scope, and a search at the top of its snapshot.
+    scopes = [each.get("research", {}).get("scope", each) for each in snapshots]
     pinned = {(each["library"], each["library_version"]) for each in scopes if each.get("library_version")}
     return pinned | {(library.name, library.version) for library in queries.every(reader)}
 
@@ -100,12 +109,16 @@ def _claimed(tx: Transaction, target: Target) -> Library:
     is_as_ordered = library and all(getattr(library, term) == getattr(target, term) for term in terms)
     if library and target.first_version is None and is_as_ordered:
         return library
-    raise Conflict(say("library.changed_meanwhile", name=target.name), code="library_changed")
+    raise ChangedMeanwhile(target.name)
 
 
 def _create(tx: Transaction, target: Target) -> Library:
     version = tx.value(select(libraries.c.version).where(libraries.c.name == target.name)) or 0
-    row = dict(target) | {"first_version": version + 1, "version": version, "changed_at": tx.now}
+    row: dict[str, Any] = dict(target) | {
+        "first_version": version + 1,
+        "version": version,
+        "changed_at": tx.now,
+    }
     library = Library(**row, file_count=0, size=0)
     values = {key: value for key, value in vars(library).items() if key != "name"}
     tx.upsert(libraries, {"name": library.name}, **values, removed=False)
@@ -115,7 +128,7 @@ def _create(tx: Transaction, target: Target) -> Library:
 def _note_origin(tx: Transaction, library: str, origin: Origin) -> None:
     query = select(origins.c.origin).where(origins.c.library == library, origins.c.label == origin.label)
     if (known := tx.value(query)) and known.location != origin.location:
-        raise Conflict(say("library.changed_meanwhile", name=library), code="library_changed")
+        raise ChangedMeanwhile(library)
     tx.upsert(origins, {"library": library, "label": origin.label}, origin=origin)
 
 
@@ -143,8 +156,9 @@ def _drop(tx: Transaction, library: Library, *which: ColumnElement[bool]) -> int
 
 
 def _advance(tx: Transaction, library: Library) -> Library:
-    totals = select(func.count(), func.coalesce(func.sum(files.c.size), 0)).where(present_in(library.name))
-    [(count, size)] = tx.all(totals)
+    totals = select(func.count().label("files"), func.sum(files.c.size).label("size"))
+    [total] = tx.all(totals.where(present_in(library.name)))
+    count, size = total.files, total.size or 0
     values = {"version": library.version + 1, "file_count": count, "size": size, "changed_at": tx.now}
     update(tx, library.name, **values)
     return Library(**vars(library) | values)

@@ -17,10 +17,6 @@ _NAMES_OFFERED = 12
 _NOT_DOCUMENTS = (".", "~$", "node_modules", "__pycache__")
 
 
-def library_names() -> list[str]:
-    return [MANUAL]
-
-
 def check_scope(scope: Scope) -> None:
     """Raises `Invalid` with the cause and the mend."""
     if not (scope.library_version or files_of(scope) or scope.web or scope.links or scope.attachments):
@@ -47,9 +43,7 @@ def chosen(typed: Sequence[str], names: list[str]) -> list[str]:
 
 def _library(name: str) -> dict[str, Path]:
     if name.lower() != MANUAL:
-        raise Invalid(
-            say("research.unknown_library", name=name, suggestion=suggestion(name, library_names()))
-        )
+        raise Invalid(say("research.unknown_library", name=name, suggestion=suggestion(name, [MANUAL])))
     shipped = _PACKAGE / MANUAL
     root = shipped if shipped.is_dir() else _PACKAGE.parent / "docs"
     if not (files := {f"{MANUAL}/{file}": path for file, path in _documents(root) if path.suffix == ".md"}):

@@ -51,14 +51,15 @@ async def add(
     paths, urls = [each for each in sources if "://" not in each], [each for each in sources if "://" in each]
     additions = orders.Additions(paths, urls, max_pages=max_pages, delay_ms=delay_ms)
 
-    def order(tx: Transaction) -> orders.LibraryOrder:
+    def prepare(tx: Transaction) -> orders.LibraryOrder:
         target, wanted = access.target(tx, name, operator(), None), terms.read(tx)
         if target.first_version:  # its terms hold before anything new is in it
             managing.set_terms(tx, target.name, operator(), **wanted)
         return orders.add(tx, target.model_copy(update=wanted), additions, shell.configuration.settings)
 
     async with shell.app() as app:
-        return await start_and_work(shell, app, await app.database.write(order), Output(), as_json=as_json)
+        order = await app.database.write(prepare)
+        return await start_and_work(shell, app, lambda _: order, Output(), as_json=as_json)
 
 
 @action()
@@ -67,7 +68,7 @@ async def refresh(shell: Shell, name: str, *, as_json: bool) -> Exit:
         return orders.refresh(reader, access.readable(reader, name, None), shell.configuration.settings)
 
     async with shell.app() as app:
-        return await start_and_work(shell, app, await app.database.read(order), Output(), as_json=as_json)
+        return await start_and_work(shell, app, order, Output(), as_json=as_json)
 
 
 @action()
@@ -87,9 +88,8 @@ async def list_libraries(shell: Shell, *, as_json: bool) -> Exit:
 
 @action()
 async def search(shell: Shell, name: str, words: str, limit: int, *, as_json: bool) -> Exit:
-    query = orders.checked_query(words)
     async with shell.app() as app:
-        hits = await app.librarian.search(name, query, limit)
+        hits = await app.librarian.search(await app.database.read(orders.search, name, words, None), limit)
     if as_json:
         shell.console.json({"items": [wording.hit_json(hit) for hit in hits], "next": None})
     elif hits:
@@ -124,7 +124,7 @@ async def remove(shell: Shell, name: str, source: str | None, *, as_json: bool) 
 
     async with shell.app() as app:
         done = await app.database.write(change)
-        await app.librarian.libraries.prune()
+        await app.libraries.prune()
     return _tell(shell, done, as_json=as_json)
 
 

@@ -81,7 +81,7 @@ class Stacks:
         return await self.db.read(queries.names_in, "docs", (await self.library()).version)
 
     async def search(self, query, name="docs"):
-        return await self.librarian.search(name, query, 5)
+        return await self.librarian.search(await self.db.read(orders.search, name, query, None), 5)
 
     def restart(self, **options):
         parts = vars(self.librarian) | {"libraries": Libraries(self.db, self.home)} | options

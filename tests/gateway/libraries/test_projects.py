@@ -42,7 +42,7 @@ def inquiry(question=QUESTION, **spec):
 
 async def reported(db, asked, readers, *, answered=True):
     log = RunLog("r", datetime(2026, 1, 1, tzinfo=UTC))
-    report = Report(title="Ferry", question=QUESTION, language="en", answered=answered, log=log)
+    report = Report(title="Ferry", answered=answered, log=log)
     new = replace(asked.asked_by(OPERATOR), project="ops", destination_id=readers.destination)
     ending = Finished(report.model_dump_json().encode(), "Nine knots.", 1)
     return await db.write(lambda tx: life.end(tx, life.create(tx, new), ending))
@@ -122,7 +122,7 @@ async def test_memory_keeps_to_its_readers_its_project_and_its_time(db, clock):
     assert await db.read(recall, await chat(db, "C2"), "ops", inquiry()) is None
     assert await db.read(recall, here, "default", inquiry()) is None
 
-    clock.skip(8 * 86_400)
+    clock.advance(days=8)
     assert await db.read(recall, here, "ops", inquiry())
     await configure(db, "memory:7d")
     assert await db.read(recall, here, "ops", inquiry()) is None

@@ -7,12 +7,12 @@ from sqlalchemy import func, select
 
 from config.errors import Conflict, FootnotesError, Invalid
 from gateway.inquiry.snapshot import Inquiry
-from gateway.libraries import access, managing
+from gateway.libraries import access, managing, orders
 from research.libraries import LibrarySources, bytes_used, tables
 from research.spec import ResearchSpec, Scope
 from storage.runs import life
 from storage.runs.journal import Journal
-from tests.gateway.libraries.conftest import OPERATOR
+from tests.gateway.libraries.conftest import OPERATOR, SETTINGS
 
 TALL = "# The lighthouse\n\nThe Tarn lighthouse is {} metres tall."
 FERRY = "# The ferry\n\nThe ferry to Tarn leaves at nine."
@@ -160,3 +160,13 @@ async def test_work_that_outlives_its_library_does_not_bring_it_back_or_enter_it
     for order in (late, for_local_models):
         with pytest.raises(Conflict, match="removed or changed"):
             await stacks.work(order)
+
+
+async def test_a_refresh_does_not_bring_back_what_was_taken_out_meanwhile(stacks):
+    stacks.write(light=TALL.format(41))
+    await stacks.add()
+    late = await stacks.db.read(orders.refresh, await stacks.library(), SETTINGS)
+    await stacks.db.write(managing.remove_origin, await stacks.library(), ["handbook"], OPERATOR)
+    with pytest.raises(Conflict, match="removed or changed"):
+        await stacks.work(late)
+    assert await stacks.names() == []
