@@ -34,6 +34,8 @@ from research.instructions import Instructions
 from research.job import Researcher
 from research.libraries import Libraries
 from research.models import Models
+from research.swarm.job import Swarm
+from research.talk import Talk
 from storage.database import Database
 
 
@@ -85,7 +87,8 @@ async def open_app(
             libraries=libraries,
         )
         jobs = {
-            "research": fetching_attachments(researcher, adapters),
+            "research": fetching_attachments(Talk(researcher), adapters),
+            "swarm": fetching_attachments(Swarm(researcher.workshop, settings.runs.at_once), adapters),
             "crawl": CrawlJob(crawler, librarian),
             "watch": SiteJob(crawler),
             "library": fetching_attachments(librarian, adapters),
