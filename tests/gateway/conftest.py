@@ -10,6 +10,7 @@ from tests.fakes.discord import FakeDiscord
 from tests.fakes.site import Site, article
 from tests.fakes.slack import FakeSlack
 from tests.fakes.telegram import FakeTelegram
+from tests.support.extraction import InProcess
 from tests.support.gateway import in_process
 
 PLATFORMS = {"slack": FakeSlack, "telegram": FakeTelegram, "discord": FakeDiscord}
@@ -20,6 +21,12 @@ def unpaced(monkeypatch):
     """The outbox has tests of its own for a platform's pace. Here it would only make us wait."""
     for adapter in (SlackAdapter, TelegramAdapter, DiscordAdapter):
         monkeypatch.setattr(adapter, "pace", Pace())
+
+
+@pytest.fixture(autouse=True)
+def without_workers(monkeypatch):
+    """Starting them costs more than the rest of a test. A gateway that is its own process has them."""
+    monkeypatch.setattr("gateway.app.Extractor", InProcess)
 
 
 @pytest.fixture

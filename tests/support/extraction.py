@@ -6,3 +6,12 @@ class InProcess:
 
     async def extract(self, content, *, content_type, name):
         return read(content, content_type=content_type, name=name)
+
+    def warm(self):
+        pass
+
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *_):
+        pass
