@@ -113,13 +113,14 @@ class Trial:
         slack, _, discord = self.fakes
         await eventually(lambda: not (slack.connected or discord.connected))
 
-    async def finish(self, look_up_seconds: float) -> Verdict:
+    async def finish(self, look_up_seconds: float) -> tuple[list[dict], list[dict]]:
+        """A last gateway works off what is left. Returns its runs and its receipts."""
         async with self._gateway():
             await self._until_connected()
             await eventually(self._all_is_done, within=900)
             await asyncio.sleep(look_up_seconds)
             await eventually(self._all_is_done, within=900)
-            return judge(self, await self._listed("runs"), await self._listed("receipts"))
+            return await self._listed("runs"), await self._listed("receipts")
 
     @asynccontextmanager
     async def _gateway(self):
@@ -231,12 +232,12 @@ class Trial:
         return sensible(asked)
 
 
-async def crash(folder: Path, kills: int, seed: int, look_up_seconds: float = LOOK_UP_SECONDS) -> Verdict:
+async def crash(folder: Path, kills: int, seed: int) -> Verdict:
     async with Trial(folder, seed).running() as trial:
         for kill in range(1, kills + 1):
             await trial.live_and_die()
             print(f"seed {seed}: kill {kill} of {kills}", file=sys.stderr)
-        return await trial.finish(look_up_seconds)
+        return judge(trial, *await trial.finish(LOOK_UP_SECONDS))
 
 
 async def side_by_side(folder: Path, kills: int, seeds: range) -> list[Verdict]:
