@@ -74,9 +74,8 @@ class ChatInbox:
                 return [each.name for each in self._services.resolver.instructions.playbooks()]
             return [run.id for run in readers.runs(reader, limit=100)]
 
-        return [each for each in await self._database.read(candidates) if typed.lower() in each][
-            :MOST_COMPLETIONS
-        ]
+        known = await self._database.read(candidates)
+        return [each for each in known if typed.lower() in each.lower()][:MOST_COMPLETIONS]
 
     async def forget_old(self) -> None:
         await self._database.write(

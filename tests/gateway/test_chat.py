@@ -4,6 +4,7 @@ import asyncio
 
 from adapters.message import File
 from storage.runs import queries
+from storage.runs.model import ACTIVE
 from tests.fakes.searxng import Searxng, result
 from tests.gateway.talking import (
     ANSWER,
@@ -254,3 +255,54 @@ async def test_a_wrong_token_leaves_the_others_running_and_tells_admins_the_mend
     status = await told(slack, "/footnotes status", user=slack.admin)
     assert "TELEGRAM_BOT_TOKEN" in status.text
     assert telegram.wrong_token not in status.text
+
+
+async def test_words_that_are_no_question_start_no_run(start, telegram, site):
+    gateway = await start(telegram)
+    answer = await report(telegram, site, chat=telegram.direct)
+    await eventually(lambda: files(telegram))
+
+    for words, replying_to, expected in (
+        ("Thanks a lot!", answer, "whenever you have a question"),
+        ("شكرًا جزيلًا لك", answer, "whenever you have a question"),
+        ("👍", None, "whenever you have a question"),
+        ("السلام عليكم", None, "Options go anywhere"),
+        ("What can you do?", None, "Options go anywhere"),
+        ("set language ar", None, "Did you mean /footnotes set language ar?"),
+        ("And when was it lit? lang:ar", answer, "cannot take lang:"),
+    ):
+        before = len(telegram.posted)
+        await telegram.say(words, chat=telegram.direct, replying_to=replying_to)
+        [reply] = await eventually(lambda before=before: telegram.posted[before:])
+        assert expected in reply.text
+    assert len(await all_runs(gateway)) == 1
+
+
+async def test_cancel_in_a_reply_stops_the_run_that_it_answers(start, chat, site):
+    gateway = await start(chat)
+    first, _ = [await held_run(chat, site) for _ in range(2)]
+
+    await chat.say("Cancel", replying_to=first, mention=True)
+
+    assert run_id(await chat.message_with("was cancelled by")) == run_id(first)
+    assert (await all_runs(gateway))[1].status in ACTIVE
+
+
+async def test_cancel_under_a_finished_report_leaves_an_unrelated_run_alone(start, slack, site):
+    await start(slack, FOOTNOTES_ACQUISITION__CACHE_MEGABYTES="0")
+    finished = await report(slack, site)
+    await held_run(slack, site)
+
+    await slack.say("cancel", replying_to=finished, mention=True)
+
+    await slack.message_with("You have no such run")
+
+
+async def test_a_phones_full_stop_does_not_spoil_a_command(start, slack, site):
+    await start(slack)
+    held = run_id(await held_run(slack, site))
+
+    assert "Runs at work" in (await told(slack, "/footnotes Status.")).text
+    assert "joined to no other" in (await told(slack, "/footnotes link Off.")).text
+    assert QUESTION in (await told(slack, f"/footnotes show «{held.upper()}»؟")).text
+    assert (await told(slack, "/research Why?")).text.startswith("That question is too short.")

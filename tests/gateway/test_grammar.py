@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from config.errors import Invalid
+from gateway.chat import plain_words
 from gateway.chat.grammar import read_research
-from gateway.inquiry.request import ResearchRequest
 from gateway.inquiry.links import links_in
+from gateway.inquiry.request import ResearchRequest
 
 
 def read(text, **collected):
@@ -42,6 +43,7 @@ def test_a_command_means_the_same_however_it_was_typed(typed):
         "Topics I am interested in: cats and dogs",
         "Deer population in Texas since 1990",
         "keep alive headers in HTTP",
+        "What does ping --time 5s or rounds=3 do?",
     ],
 )
 def test_what_only_looks_like_an_option_stays_in_the_question(question):
@@ -75,6 +77,8 @@ def test_every_option_reaches_the_request():
         ("Why is WAL quick? inn:manual", "Did you mean `in:manual`?"),
         ("Why is WAL quick? library:manual", "Did you mean `in:manual`?"),
         ("Why is WAL quick? stie:sqlite.org", "Did you mean `site:sqlite.org`?"),
+        ("Why is WAL quick? sources=5", "Did you mean `sources:5`?"),
+        ("deep —site sqlite.org Why is WAL quick?", "Did you mean `site:sqlite.org`?"),
         ("depp Why is WAL quick?", "Did you mean `/research deep`?"),
         ("Why is WAL quick? sources:many", "`sources`: `many` is not a whole number"),
         ("Why is WAL quick? sources:0", "it must be 1 or more"),
@@ -110,3 +114,52 @@ def test_any_text_is_read_or_refused_in_words(pieces):
 def test_a_link_ends_before_the_sentences_punctuation():
     text = "See https://a.example/x_(y), (or https://b.example/z). And https://a.example/x_(y)?"
     assert links_in(text) == ("https://a.example/x_(y)", "https://b.example/z")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Deep. Why is WAL quick? sources:5",
+        "*deep* Why is WAL quick? sources:٥",
+        "Why is WAL quick? sources:5، depth:deep",
+        "--depth deep Why is WAL quick? sources:«5»",
+        "\u061cمعمق Why is WAL quick? \u202asources:5\u202c",
+    ],
+)
+def test_an_arabic_keyboard_and_a_phones_habits_change_nothing(typed):
+    assert read(typed) == {"question": "Why is WAL quick?", "depth": "deep", "sources": "5"}
+
+
+def test_inches_open_no_quotation():
+    assert read('Is 27" better sources:3 than 32" wide?') == {
+        "question": 'Is 27" better than 32" wide?',
+        "sources": "3",
+    }
+
+
+@pytest.mark.parametrize(
+    ("said", "command"),
+    [
+        ("Research the Tarn light thoroughly.", "deep the Tarn light."),
+        ("Thoroughly research the Tarn light", "deep the Tarn light"),
+        ("research the Tarn light in depth sources:5", "deep the Tarn light sources:5"),
+        ("Please do some deep research on the Tarn light", "deep the Tarn light"),
+        ("Do some research on the Tarn light", "balanced the Tarn light"),
+        ("research why the wreck is so deeply buried", "balanced why the wreck is so deeply buried"),
+        ("أبحث عن تاريخ المنارة بعمق", "deep تاريخ المنارة"),
+        ("ابحث بعمق عن تاريخ المنارة", "deep تاريخ المنارة"),
+        ("Research shows that coffee is bad. Is it?", None),
+    ],
+)
+def test_research_is_asked_for_in_plain_words(said, command):
+    assert plain_words.research_asked_in(said) == command
+
+
+@pytest.mark.parametrize("said", ["Thanks, and who built it?", "Who is Thanos?", "شكرا، ومن بناها؟"])
+def test_a_question_after_thanks_is_a_question(said):
+    assert not plain_words.is_courtesy(said)
+
+
+def test_an_address_that_is_sent_without_its_scheme_is_a_link():
+    assert plain_words.with_scheme("sqlite.org/wal.html") == "https://sqlite.org/wal.html"
+    assert plain_words.with_scheme("Is node.js/deno quick?") == "Is node.js/deno quick?"

@@ -1,38 +1,28 @@
 """Everything in chat that starts research."""
 
-import re
-
 from adapters.inbound import Command, Press, Prompt
 from adapters.text import shortened
 from config.errors import Invalid
 from config.phrases import Phrase, say
-from gateway.chat.grammar import first_word, plainly, read_research
+from gateway.chat import plain_words as talk
+from gateway.chat.grammar import first_word, plainly, read_research, split_options
+from gateway.chat.handlers.about import help_
 from gateway.chat.handlers.runs import steerable_run
 from gateway.chat.starting import start, start_once
 from gateway.chat.turn import Reply, Turn
 from gateway.inquiry import attachments, continuing
-from gateway.inquiry.links import links_in, without_links
+from gateway.inquiry.links import links_in
 from gateway.inquiry.request import ResearchRequest
 from gateway.inquiry.resolver import Asking
 from gateway.inquiry.snapshot import Inquiry
 from gateway.libraries import access as libraries
+from research.question import checked_question
 from storage.runs.model import Run
-
-_ASKS_FOR_RESEARCH = re.compile(
-    r"(?:(?:please|can you|could you),? )*(?:research|investigate|ابحث عن|ابحث في|ابحث)\b[:,]?\s+(.+)",
-    re.I | re.S,
-)
-_THOROUGHLY = re.compile(r",?\s*\b(?:thoroughly|in depth|in-depth|deeply|بعمق|بتعمق)\b", re.IGNORECASE)
-_ASKS_FOR_A_SUMMARY = re.compile(
-    r"(?:\W|please|can you|summari[sz]e|summary|of|tl;?dr|read|this|these|it|the|for me|and"
-    r"|pages?|links?|files?|لخّ?ص|ملخص|هذ[اه]|الرابط|الملف|الصفحة)*+",
-    re.IGNORECASE,
-)
 
 
 def research(turn: Turn, text: str) -> Reply:
     fields = _fields(turn, text)
-    if not fields["question"] and not turn.inbound.attachments:
+    if str(fields["question"]).lower() in ("", "help") and not turn.inbound.attachments:
         raise Invalid(say("chat.research_usage"))
     return start(turn, inquiry_of(turn, fields))
 
@@ -47,10 +37,11 @@ def swarm(turn: Turn, text: str) -> Reply:
 
 def plain_words(turn: Turn, text: str) -> Reply:
     """A request for research is a run like any other. The rest is conversation: brief, and with no alert."""
-    question, thorough = _THOROUGHLY.subn("", text)
-    if asked := _ASKS_FOR_RESEARCH.fullmatch(question.strip()):
-        return research(turn, f"{'deep' if thorough else 'balanced'} {asked[1]}")
-    inquiry = inquiry_of(turn, _fields(turn, f"brief {text}"))
+    if reply := _small_talk(turn, text):
+        return reply
+    if asked := talk.research_asked_in(text):
+        return research(turn, asked)
+    inquiry = inquiry_of(turn, _fields(turn, f"brief {talk.with_scheme(text)}"))
     spec = inquiry.research
     if spec.models and spec.goal == "answer" and spec.scope.web and not spec.scope.attachments:
         inquiry = inquiry.changed(goal="talk")
@@ -60,7 +51,12 @@ def plain_words(turn: Turn, text: str) -> Reply:
 def follow_up(turn: Turn, run: Run, question: str) -> Reply:
     if turn.inbound.attachments:
         raise Invalid(say("chat.follow_up_with_files"))
-    return start(turn, _renewed(turn, continuing.follow_up(run, plainly(question))))
+    question = plainly(question)
+    if reply := _small_talk(turn, question):
+        return reply
+    if options := split_options(question, libraries.names(turn.tx, turn.sender_as_reader))[1]:
+        raise Invalid(say("chat.follow_up_with_options", name=next(iter(options))))
+    return start(turn, _renewed(turn, continuing.follow_up(run, question)))
 
 
 def go_deeper(turn: Turn, run_id: str) -> Reply:
@@ -92,17 +88,34 @@ def answer_to_prompt(turn: Turn) -> str | None:
 def inquiry_of(turn: Turn, fields: dict[str, object]) -> Inquiry:
     files, words = turn.inbound.attachments, str(fields["question"])
     subjects = [*(each.name for each in files), *links_in(words)]
-    is_summary = bool(subjects and _ASKS_FOR_A_SUMMARY.fullmatch(without_links(words)))
+    is_summary = bool(subjects and talk.asks_for_a_summary(words))
     if is_summary:
         title = say("chat.summary_of", subjects=shortened(", ".join(subjects), 1500))
         fields = {"web": False} | fields | {"question": title.render(turn.channel.language)}
+    else:
+        checked_question(words)  # in chat the question is no field, so its fault is told without that name
     inquiry = turn.services.resolver.resolve(turn.tx, ResearchRequest.read(fields), _asking(turn))
     models = inquiry.research.models
     attachments.check(files, sees_images=bool(models and models.sees_images))
     return inquiry.changed(goal="summary") if is_summary else inquiry
 
 
+def _small_talk(turn: Turn, text: str) -> Reply | None:
+    """The answer to words that are no question, and so must start no run."""
+    if turn.inbound.attachments:
+        return None
+    if talk.asks_for_help(text):
+        return help_(turn, "")
+    if talk.is_courtesy(text):
+        return turn.reply(say("chat.any_time"))
+    if command := talk.command_meant_by(text):
+        return turn.reply(say("common.did_you_mean", name=command))
+    return None
+
+
 def _fields(turn: Turn, text: str) -> dict[str, object]:
+    """Raises at once if the queue is full: in a burst, resolving what must be refused delays every answer."""
+    turn.services.runs.require_room(turn.tx)
     content = turn.inbound.content
     collected = content.options if isinstance(content, Command) else {}
     return read_research(text, collected, libraries.names(turn.tx, turn.sender_as_reader))

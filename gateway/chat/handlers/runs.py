@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from adapters.inbound import Said
 from adapters.message import Button
 from adapters.text import shortened
 from config.addresses import TERMINAL, Address
@@ -12,12 +13,13 @@ from gateway.access.visibility import Readers
 from gateway.chat.buttons import Action
 from gateway.chat.channels import local_time
 from gateway.chat.conversations import show_again
+from gateway.chat.grammar import bare_word
 from gateway.chat.root_message import Standing, state_of
 from gateway.chat.turn import Reply, Turn
 from gateway.inquiry.snapshot import Inquiry
 from gateway.runs.presenter import MEDIA_TYPES
 from gateway.runs.reports import exported
-from notifications.outbox import Letter, post
+from notifications.outbox import Letter, post, run_behind
 from storage.runs.model import ACTIVE, PARKED, Run, Status
 from storage.runs.tables import runs
 
@@ -78,12 +80,29 @@ def steerable_run(turn: Turn, run_id: str, readers: Readers) -> Run:
 
 
 def named_or_latest(turn: Turn, words: str, among: Collection[Status] = tuple(Status)) -> Run:
-    if typed := words.strip("`'\".,").lower():
+    """The run that is named, else the one whose message is answered, else the sender's latest."""
+    if typed := bare_word(words):
         return turn.sender_as_reader.run(turn.tx, typed if typed.startswith("r_") else f"r_{typed}")
+    answered = _answered_run(turn)
+    if answered and answered.status in among:
+        return answered
     conditions = (runs.c.asker.in_(turn.person.accounts), runs.c.status.in_(among))
-    for run in turn.sender_as_reader.runs(turn.tx, *conditions, limit=1):
-        return run
+    for run in turn.sender_as_reader.runs(turn.tx, *conditions, limit=MOST_LISTED):
+        # Under a finished report, only its follow-up or its deeper run can be meant.
+        if not answered or _follows(run, answered):
+            return run
     raise NotFound(say("chat.no_such_run_of_yours"))
+
+
+def _answered_run(turn: Turn) -> Run | None:
+    said = turn.inbound.content
+    answered = said.replies_to if isinstance(said, Said) else ()
+    run_id = run_behind(turn.tx, turn.inbound.place.address, answered) if answered else None
+    return turn.sender_as_reader.run(turn.tx, run_id) if run_id else None
+
+
+def _follows(run: Run, earlier: Run) -> bool:
+    return run.kind in ("research", "swarm") and Inquiry.of(run).research.follows == earlier.id
 
 
 def _where_to_show(turn: Turn, run: Run) -> tuple[Address, str | None, Reply]:
