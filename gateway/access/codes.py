@@ -13,6 +13,7 @@ from storage.transactions import Transaction
 
 Purpose = Literal["pair", "link"]
 LIFETIMES: dict[Purpose, timedelta] = {"pair": timedelta(hours=24), "link": timedelta(minutes=10)}
+_CODE = re.compile(r"[0-9a-z]{4}(?:[-\u2010-\u2014][0-9a-z]{4}){2}", re.IGNORECASE)
 _LOOKALIKES = str.maketrans("oil", "011")
 
 
@@ -29,7 +30,9 @@ def issue(tx: Transaction, purpose: Purpose, issuer: str) -> str:
 
 def redeem(tx: Transaction, purpose: Purpose, typed: str) -> str:
     """Use the code up, and return its issuer."""
-    valid = (codes.c.digest == _digest(typed), codes.c.purpose == purpose, codes.c.expires_at > tx.now)
+    among_words = _CODE.search(typed)
+    digest = _digest(among_words[0] if among_words else typed)
+    valid = (codes.c.digest == digest, codes.c.purpose == purpose, codes.c.expires_at > tx.now)
     issuer: str | None = tx.value(codes.delete().where(*valid).returning(codes.c.issuer))
     if issuer is None:
         raise Invalid(say(f"access.bad_{purpose}_code"))

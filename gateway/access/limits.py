@@ -10,7 +10,7 @@ from config.phrases import Phrase, say
 from config.settings.gateway import ChatSettings
 from gateway.access.people import Person
 from storage.runs import queries
-from storage.runs.model import ACTIVE, PARKED, Run
+from storage.runs.model import ACTIVE, PARKED, SCHEDULED, Run
 from storage.runs.tables import runs
 from storage.transactions import Reader
 
@@ -18,6 +18,7 @@ MOST_PARKED = 10
 _HOUR = timedelta(hours=1)
 _OPEN_OR_RECENT = select(runs.c.id, runs.c.status, runs.c.created_at, runs.c.parent_id).where(
     runs.c.asker.in_(bindparam("accounts", expanding=True)),
+    runs.c.origin != SCHEDULED,
     runs.c.finished_at.is_(None) | (runs.c.created_at > bindparam("since")),
 )
 

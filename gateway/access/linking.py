@@ -7,7 +7,7 @@ from config.ids import new_id
 from config.phrases import say
 from gateway.access import codes
 from gateway.access.people import People, Person, Role
-from gateway.access.tables import linked_accounts
+from gateway.access.tables import access_requests, linked_accounts
 from storage import audit
 from storage.transactions import Transaction
 
@@ -22,9 +22,12 @@ def link(tx: Transaction, people: People, redeemer: Person, code: str) -> Accoun
     if redeemer.is_admin and not issuer.is_admin:
         # Otherwise a member could become an admin by talking one into pasting a code.
         raise Conflict(say("access.link_from_admin"))
-    person = new_id("p")
-    for account in issuer.accounts | redeemer.accounts:
+    person, accounts = new_id("p"), issuer.accounts | redeemer.accounts
+    for account in accounts:
         tx.upsert(linked_accounts, {"account": account}, person=person)
+    if issuer.is_allowed:
+        # Approving a request made before would turn an admin into a member.
+        tx.execute(access_requests.delete().where(access_requests.c.account.in_(accounts)))
     audit.record(tx, redeemer.account, say("audit.linked", account=str(issuer.account)))
     return issuer.account
 

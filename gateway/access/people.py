@@ -7,12 +7,12 @@ from enum import StrEnum
 from sqlalchemy import bindparam, select
 
 from adapters.inbound import Sender
-from config.addresses import TERMINAL, Account
+from config.addresses import TERMINAL, Account, Address
 from config.errors import Conflict
 from config.phrases import say
 from config.settings.gateway import AccessSettings
 from gateway.access.tables import access_requests, grants, linked_accounts
-from storage import audit
+from storage import audit, destinations
 from storage.runs.model import Run
 from storage.transactions import Reader, Transaction
 
@@ -59,6 +59,12 @@ def accounts_of(reader: Reader, account: Account) -> frozenset[str]:
     return frozenset({str(account), *reader.values(_LINKED, account=str(account))})
 
 
+def _other_names(reader: Reader, entry: str) -> set[str]:
+    """A Telegram group keeps its access under the id that it had before it became a supergroup."""
+    chat = destinations.find(reader, Address.stored(entry))
+    return destinations.names_of(reader, chat) if chat else set()
+
+
 class People:
     def __init__(self, settings: AccessSettings) -> None:
         self._from_file = dict.fromkeys(settings.allow, Role.MEMBER)
@@ -94,7 +100,7 @@ class People:
         ):
             raise Conflict(say("access.in_file", entry=entry))
         had_admins = bool(self.admins(tx))
-        tx.execute(grants.delete().where(grants.c.entry.in_(accounts)))
+        tx.execute(grants.delete().where(grants.c.entry.in_(accounts | _other_names(tx, entry))))
         tx.execute(access_requests.delete().where(access_requests.c.account.in_(accounts)))
         if role is not Role.STRANGER:
             # Unlinking must not lift a revocation, so each account carries its own.

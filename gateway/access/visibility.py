@@ -9,7 +9,7 @@ from config.ids import DestinationId
 from config.phrases import say
 from gateway.access.people import Person
 from storage.runs import queries
-from storage.runs.model import Run
+from storage.runs.model import SCHEDULED, Run
 from storage.runs.tables import runs
 from storage.transactions import Reader
 
@@ -34,7 +34,8 @@ class Readers:
         return true() if self.alone.is_admin else asked_here | runs.c.asker.in_(self.alone.accounts)
 
     def runs(self, reader: Reader, *conditions: ColumnElement[bool], limit: int) -> list[Run]:
-        return queries.matching(reader, self.may_see, runs.c.parent_id.is_(None), *conditions, limit=limit)
+        asked_for = runs.c.parent_id.is_(None) & (runs.c.origin != SCHEDULED)
+        return queries.matching(reader, self.may_see, asked_for, *conditions, limit=limit)
 
     def can_see(self, reader: Reader, run_id: str) -> bool:
         return queries.exists(reader, self.may_see, runs.c.id == run_id)

@@ -184,3 +184,51 @@ async def test_a_stranger_cannot_fill_a_group_with_refusals(start, telegram):
     await gateway.outbox.settled("telegram")
     assert len(telegram.messages(telegram.public)) == 3
     assert results(telegram) == []
+
+
+async def test_a_link_code_that_a_group_has_seen_admits_none_of_them(start, telegram):
+    await start(telegram)
+    code = code_in(
+        (await told(telegram, "/footnotes link", user=telegram.admin, chat=telegram.admin.direct)).text
+    )
+
+    assert "void now" in (await told(telegram, f"/footnotes link {code} please", user=telegram.admin)).text
+
+    assert "wrong, used" in (await told(telegram, f"/footnotes link {code}", user=telegram.stranger)).text
+
+
+async def test_a_request_made_before_linking_cannot_demote_an_admin(start, slack, telegram):
+    await start(slack, telegram)
+    there = {"user": telegram.stranger, "chat": telegram.stranger.direct}
+    await told(slack, f"/footnotes access admin {slack.member}", user=slack.admin)
+    await told(telegram, "/footnotes runs", **there)
+    request = await slack.message_with("asks for access", slack.admin.direct)
+    await told(telegram, f"/footnotes link {code_in((await told(slack, '/footnotes link')).text)}", **there)
+
+    await pressed(slack, "Approve", request, user=slack.admin)
+
+    assert "an admin" in (await told(slack, "/footnotes whoami")).text
+
+
+async def test_linking_says_that_a_workspaces_access_stays_there(start, slack, telegram):
+    await start(slack, telegram, FOOTNOTES_ACCESS__ALLOW=f"slack:{slack.team}")
+    code = code_in((await told(slack, "/footnotes link")).text)
+
+    assert "does not pass" in (await told(telegram, f"/footnotes link {code}", chat=telegram.direct)).text
+    assert "do not have access" in (await told(telegram, "/footnotes runs", chat=telegram.direct)).text
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "outcome"),
+    [("allow", "forget", "do not have access"), ("revoke", "allow", "There are no runs")],
+)
+async def test_a_groups_access_can_be_changed_after_it_became_a_supergroup(
+    start, telegram, before, after, outcome
+):
+    await start(telegram)
+    await told(telegram, f"/footnotes access {before} here", user=telegram.admin, chat=telegram.basic_group)
+    group = await telegram.migrate()
+
+    await told(telegram, f"/footnotes access {after} here", user=telegram.admin, chat=group)
+
+    assert outcome in (await told(telegram, "/footnotes runs", user=telegram.stranger, chat=group)).text

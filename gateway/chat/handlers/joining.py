@@ -7,6 +7,7 @@ from gateway.access import codes, linking, requests
 from gateway.access.people import Role
 from gateway.access.requests import AccessRequest
 from gateway.chat.buttons import Action, button
+from gateway.chat.grammar import bare_word
 from gateway.chat.turn import Reply, Turn
 from notifications.outbox import Letter, post
 
@@ -71,13 +72,22 @@ def link(turn: Turn, words: str) -> Reply:
     if not words:
         code = codes.issue(tx, "link", str(person.account))
         return Reply(turn.message(say("access.link_code", code=code)), for_sender_only=True)
-    if words.lower() == "off":
+    if bare_word(words) == "off":
         linking.unlink(tx, person.account)
         return turn.reply(say("access.unlinked"))
-    other = linking.link(tx, turn.services.people, person, words)
+    try:
+        other = linking.link(tx, turn.services.people, person, words)
+    except Conflict:
+        if turn.is_answered_alone:
+            raise
+        # Others have read the code. Raising would undo its use, and leave it to any of them.
+        return turn.reply(say("access.link_code_seen"))
     notice = turn.message(say("access.linked", account=str(person.account)))
     post(tx, Letter(other.direct, notice, "access.linked"))
-    return turn.reply(say("access.linked", account=str(other)))
+    linked = say("access.linked", account=str(other))
+    if person.is_allowed or turn.services.people.identify(tx, turn.inbound.sender).is_allowed:
+        return turn.reply(linked)
+    return turn.reply(linked, say("access.linked_without_access"))
 
 
 def _described(request: AccessRequest) -> Phrase:
