@@ -7,10 +7,14 @@ The gateway is a process of its own; the fake platforms, the site and this drive
 
 import argparse
 import asyncio
+import json
+import os
 import statistics
 import tempfile
+import time
 from collections import Counter
 from contextlib import AsyncExitStack
+from itertools import chain
 from pathlib import Path
 
 import psutil
@@ -20,6 +24,7 @@ from tests.fakes.searxng import Searxng
 from tests.fakes.site import Site
 from tests.fakes.slack import FakeSlack
 from tests.fakes.telegram import FakeTelegram
+from tests.fakes.telegram.updates import Updates
 from tests.support.gateway import as_a_process, environment
 from tests.support.shared_data import sqlite_doc
 from tests.support.waiting import eventually
@@ -33,9 +38,32 @@ DEEP_QUESTIONS = (
 )
 
 
+class TimedUpdates(Updates):
+    """Times each update from the poll that hands it over to the one that confirms it, after its commit."""
+
+    def __init__(self, spawn):
+        super().__init__(spawn, time.time)
+        self.seconds_to_confirm = []
+        self._handed_over = {}
+
+    async def poll(self, request, arguments):
+        response = await super().poll(request, arguments)
+        for each in json.loads(response.body)["result"]:
+            self._handed_over.setdefault(each["update_id"], time.monotonic())
+        return response
+
+    def _confirm(self, queued):
+        super()._confirm(queued)
+        self.seconds_to_confirm.append(time.monotonic() - self._handed_over[queued.update["update_id"]])
+
+
 async def measure(folder: Path, over: float) -> None:
+    fakes = slack, telegram, _ = FakeSlack(), FakeTelegram(), FakeDiscord()
+    telegram.updates = TimedUpdates(telegram.spawn)
+    load = os.getloadavg()[0]
     async with AsyncExitStack() as stack:
-        fakes = [await stack.enter_async_context(each()) for each in (FakeSlack, FakeTelegram, FakeDiscord)]
+        for fake in fakes:
+            await stack.enter_async_context(fake)
         site = await stack.enter_async_context(Site(sqlite_doc(), delay=0.1))
         searxng = await stack.enter_async_context(Searxng(site))
         everyone = ",".join(f"{fake.platform}:*" for fake in fakes)
@@ -45,36 +73,52 @@ async def measure(folder: Path, over: float) -> None:
             await fake.until_connected()
         await asyncio.sleep(3)
         resident = sum(each.memory_info().rss for each in (gateway, *gateway.children(recursive=True)))
-        print(f"Idle with three platforms connected: {resident / 2**20:.0f} MiB resident")
 
         for number, question in enumerate(DEEP_QUESTIONS):
-            await fakes[0].command(f"/research deep {question}", user=fakes[0].person(PEOPLE + number))
+            await slack.command(f"/research deep {question}", user=slack.person(PEOPLE + number))
         await eventually(lambda: len(site.pages) >= 8)
 
-        async def ask(number: int):
-            await asyncio.sleep(over * number / PEOPLE)
-            fake = fakes[number % len(fakes)]
-            person = fake.person(number)
-            text = f"/research brief What is SQLite's limit number {number}?"
-            event = await fake.command(text, user=person, chat=person.direct)
-            await event.acknowledgement()
-            return fake, event
-
-        asked = await asyncio.gather(*map(ask, range(PEOPLE)))
-        still_working = len(DEEP_QUESTIONS) - sum(
-            "Report r_" in each.text for each in fakes[0].messages(fakes[0].public)
-        )
+        busy_before = _busy_seconds(gateway)
+        asked = await asyncio.gather(*(_ask(fakes, number, over) for number in range(PEOPLE)))
+        busy = _busy_seconds(gateway) - busy_before
+        ended = sum("Report r_" in each.text for each in slack.messages(slack.public))
         await eventually(lambda: all(_answer(fake, event) for fake, event in asked), within=60)
 
-    print(f"{PEOPLE} commands sent over {over:g} s; deep runs still working at the end: {still_working}")
+    print(f"Load average before the start: {load:.1f} on {os.cpu_count()} cores")
+    print(f"Idle with three platforms connected: {resident / 2**20:.0f} MiB resident")
+    print(f"{PEOPLE} commands sent over {over:g} s, which kept the gateway busy for {busy:.2f} s")
+    print("Deep runs still working at the end:", len(DEEP_QUESTIONS) - ended)
     print("Answers:", dict(Counter(_answer(fake, event) for fake, event in asked)))
     print("Times acknowledged:", dict(Counter(len(event.acknowledgements) for _, event in asked)))
-    for name in (*(fake.platform for fake in fakes), "all"):
-        times = [e.acknowledgements[0].seconds * 1000 for fake, e in asked if name in (fake.platform, "all")]
-        p99 = statistics.quantiles(times, n=100, method="inclusive")[-1]
-        print(
-            f"{name:9} median {statistics.median(times):5.0f} ms, 99% {p99:5.0f} ms, most {max(times):5.0f} ms"
-        )
+    from_sending = {
+        fake.platform: [event.acknowledgements[0].seconds for to, event in asked if to is fake]
+        for fake in fakes
+    }
+    # Slack and Discord push a command as it is sent. At Telegram it waits for the next poll.
+    _print_times("From receipt", from_sending | {"telegram": telegram.updates.seconds_to_confirm})
+    _print_times("From sending", from_sending)
+
+
+async def _ask(fakes, number: int, over: float):
+    await asyncio.sleep(over * number / PEOPLE)
+    fake = fakes[number % len(fakes)]
+    person, text = fake.person(number), f"/research brief What is SQLite's limit number {number}?"
+    event = await fake.command(text, user=person, chat=person.direct)
+    await event.acknowledgement()
+    return fake, event
+
+
+def _busy_seconds(process: psutil.Process) -> float:
+    times = process.cpu_times()
+    return times.user + times.system
+
+
+def _print_times(title: str, seconds: dict[str, list[float]]) -> None:
+    print(f"{title} to the acknowledgement:")
+    for name, own in (seconds | {"all": list(chain(*seconds.values()))}).items():
+        times = [each * 1000 for each in own]
+        median, p99 = statistics.median(times), statistics.quantiles(times, n=100, method="inclusive")[-1]
+        print(f"  {name:9} median {median:5.0f} ms, 99% {p99:5.0f} ms, most {max(times):5.0f} ms")
 
 
 def _answer(fake, event) -> str | None:
