@@ -1,0 +1,1 @@
+from tests.research.with_models.conftest import studio  # noqa: F401
