@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import get_args
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from gateway.access.visibility import Readers
 from gateway.inquiry.snapshot import Inquiry
@@ -16,7 +16,15 @@ from storage.runs.model import Run, Status
 from storage.runs.tables import runs
 from storage.transactions import Reader
 
-_MOST_CONSIDERED = 2000
+_MOST_CONSIDERED = 1000
+_RECENT = (
+    select(runs.c.id, runs.c.question)
+    .where(runs.c.project == bindparam("project"), runs.c.kind == bindparam("kind"))
+    .where(runs.c.status == Status.COMPLETED, runs.c.finished_at > bindparam("since"))
+    .where(runs.c.parent_id.is_(None), ~runs.c.archived)
+    .order_by(runs.c.serial.desc())
+    .limit(_MOST_CONSIDERED)
+)
 _WORD = re.compile(r"\w+(?:[.,]\d+)*|[+#<>=%$€£*/]|-(?=\d)")
 _CONTRACTED = re.compile(r"\b(what|who|where|when|how|why)['’]s\b")
 _POLITENESS = re.compile(r"^\W*(?:(?:please|(?:can|could) you|tell me|explain)\W+)+|\W+please\W*$")
@@ -30,18 +38,9 @@ def recall(reader: Reader, readers: Readers | None, project: str, inquiry: Inqui
     # A folder or an attachment may have changed under its name, and a follow-up leans on its thread.
     if not memory or spec.follows or spec.scope.corpus or spec.scope.attachments or spec.goal == "talk":
         return None
-    recent = select(runs.c.id, runs.c.question).where(
-        runs.c.project == project,
-        runs.c.kind == inquiry.kind,
-        runs.c.status == Status.COMPLETED,
-        runs.c.parent_id.is_(None),
-        ~runs.c.archived,
-        runs.c.finished_at > reader.now - memory,
-        *([readers.may_see] if readers else []),
-    )
     asked = _gist(spec.question)
-    for row in reader.all(recent.order_by(runs.c.serial.desc()).limit(_MOST_CONSIDERED)):
-        if _gist(row.question) == asked:
+    for row in reader.all(_RECENT, project=project, kind=inquiry.kind, since=reader.now - memory):
+        if _gist(row.question) == asked and (readers is None or readers.can_see(reader, row.id)):
             run = queries.get(reader, row.id)
             if _would_serve(Inquiry.of(run), inquiry) and _was_answered(reader, run):
                 return run
