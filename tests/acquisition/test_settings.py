@@ -1,7 +1,8 @@
 import pytest
 from pydantic import ValidationError
 
-from config.settings.web import AcquisitionSettings, SearchSettings
+from config.settings.search import SearchSettings
+from config.settings.web import AcquisitionSettings
 
 
 def test_lists_are_kept_in_one_spelling():
