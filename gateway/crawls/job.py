@@ -22,6 +22,9 @@ class CrawlJob:
             return Failed(Shortfall("nothing_readable", crawl.failure), result)
         if snapshot.into:
             await self.librarian.take_crawl(journal, snapshot.into, crawl)
+            # Indexing has put its own progress in place of the counts, with which the message is to end.
+            done, failed = len(crawl.pages) - len(crawl.failed), len(crawl.failed)
+            await journal.progress("indexing", done, done=done, queued=0, failed=failed)
         # Stopping at the limits that were asked for is a whole crawl. A site that gave out is not.
         gave_out = Shortfall("site_failing", crawl.coverage) if "site_failing" in crawl.cut_short else None
         return Finished(result, crawl.coverage.render(), len(crawl.distinct), gave_out)

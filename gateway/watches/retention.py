@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from config.ids import RunId
 from gateway.watches.tables import checks
 from notifications.model import KEPT_FOR
 from notifications.retention import forget_run
+from storage.runs import life
 from storage.runs.files import RESULT
 from storage.runs.model import ENDED
 from storage.runs.tables import files, runs, steps
@@ -33,15 +34,13 @@ def let_go(tx: Transaction, watch_id: str, *, but: Collection[RunId] = (), only:
     """Of each check, only its result is left until it is deleted."""
     which = checks.c.run_id == only if only else checks.c.run_id.not_in(but)
     update = checks.update().where(checks.c.watch_id == watch_id, which).values(watch_id=None)
-    freed = tx.values(update.returning(checks.c.run_id))
-    tx.execute(steps.delete().where(steps.c.run_id.in_(freed)))
-    tx.execute(files.delete().where(files.c.run_id.in_(freed), files.c.name != RESULT))
+    for check in tx.values(update.returning(checks.c.run_id)):
+        _strip(tx, check, files.c.name != RESULT)
 
 
 def slim(tx: Transaction, check: RunId, file: str) -> None:
     """For a check that is held only for the texts of some pages."""
-    tx.execute(steps.delete().where(steps.c.run_id == check))
-    tx.execute(files.delete().where(files.c.run_id == check, files.c.name == file))
+    _strip(tx, check, files.c.name == file)
 
 
 def expired(reader: Reader) -> list[RunId]:
@@ -53,3 +52,9 @@ def delete_expired(tx: Transaction) -> None:
     for check in expired(tx):
         forget_run(tx, check)
         tx.execute(runs.delete().where(runs.c.id == check))
+
+
+def _strip(tx: Transaction, check: RunId, unwanted: ColumnElement[bool]) -> None:
+    tx.execute(steps.delete().where(steps.c.run_id == check))
+    tx.execute(files.delete().where(files.c.run_id == check, unwanted))
+    life.recount(tx, check)

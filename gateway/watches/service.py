@@ -24,7 +24,7 @@ from gateway.watches.site import site_check
 from gateway.watches.tables import watches
 from storage import audit, destinations
 from storage.runs import queries
-from storage.runs.model import ACTIVE, ENDED, SCHEDULED, Run
+from storage.runs.model import ACTIVE, ENDED, SCHEDULED, NewRun, Run
 from storage.runs.tables import runs
 from storage.transactions import Reader, Transaction
 
@@ -54,7 +54,7 @@ class Watches:
         return next(iter(store.matching(reader, *same)), None)
 
     def resume(self, tx: Transaction, watch: Watch, by: Person) -> Watch:
-        """Go on by the schedule that it is given with. One that was paused is checked as soon as it may be."""
+        """Go on by the schedule of `watch`. If it was paused, it is checked as soon as it may be."""
         _check_owner(watch, by)
         _check_pace(watch)
         if not watch.schedule:
@@ -108,20 +108,23 @@ class Watches:
         if not creator.is_allowed:
             return self.outcomes.pause(tx, watch, say("watch.no_access"))
         try:
-            snapshot = self._snapshot(tx, watch, creator)
+            with tx.all_or_nothing():
+                check = self.runs.create(tx, self._new_check(tx, watch, creator))
         except FootnotesError as refusal:
             return self.outcomes.failed(tx, watch, refusal.phrase)
-        new = replace(
+        store.change(tx, watch, run_id=check.id)
+        return retention.hold(tx, watch.id, check.id)
+
+    def _new_check(self, reader: Reader, watch: Watch, creator: Person) -> NewRun:
+        snapshot = self._snapshot(reader, watch, creator)
+        return replace(
             snapshot.asked_by(creator),
             origin=SCHEDULED,
             destination_id=watch.destination_id,
             topic=watch.topic,
             private=watch.private or snapshot.private,
-            project=self.channels.get(tx, watch.destination_id).project,
+            project=self.channels.get(reader, watch.destination_id).project,
         )
-        check = self.runs.create(tx, new)
-        store.change(tx, watch, run_id=check.id)
-        return retention.hold(tx, watch.id, check.id)
 
     def _snapshot(self, reader: Reader, watch: Watch, creator: Person) -> Snapshot:
         if watch.kind == "site":

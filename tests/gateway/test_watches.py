@@ -5,6 +5,7 @@ import shutil
 from dataclasses import dataclass
 
 import pytest
+import tomlkit
 from sqlalchemy import func, select
 
 from gateway.watches import store
@@ -13,6 +14,9 @@ from research.report import Claim, Evidence
 from storage.runs import queries
 from storage.runs.tables import files as run_files
 from storage.runs.tables import runs
+from storage.spending import ledger
+from tests.fakes.models import FakeOpenAI
+from tests.fakes.models.sensible import sensible
 from tests.fakes.searxng import Searxng, result
 from tests.fakes.site import Site, article
 from tests.gateway.talking import ANSWER, QUESTION, files, held_run, next_result, pressed, run_id, told
@@ -94,7 +98,7 @@ async def sqlite_site(stack, tmp_path):
     names = ["zeroconf.html", "serverless.html", "onefile.html", "transactional.html"]
     for name in names:
         # Their links to the pages that are left out would cost a request each.
-        (folder / name).write_text(re.sub(r'href="[^"]*"', "", (sqlite_doc() / name).read_text()))
+        (folder / name).write_text((sqlite_doc() / name).read_text().replace("href=", "rel="))
     links = [f'<a href="{name}">Read {name}</a>' for name in [*names, "selfcontained.html"]]
     (folder / "index.html").write_text(article("SQLite", "What makes SQLite different from others.", *links))
     return await stack.enter_async_context(Site(folder))
@@ -402,6 +406,24 @@ async def test_a_topic_is_approved_once_and_then_posts_only_new_findings(slack, 
     assert await bot.posts_after(slack, hours=2) == []
     await bot.tick(seconds=0)
     assert await bot.read(queries.count, runs.c.kind == "research") == 2
+
+
+async def test_checks_keep_an_edited_plan_and_spend_their_creators_allowance(slack, open_bot, searxng, stack):
+    model = await stack.enter_async_context(FakeOpenAI(sensible))
+    bot = await open_bot(slack, searxng=searxng, file=tomlkit.dumps(model.settings(price=(1, 2))))
+    await told(slack, f"/watch research brief {QUESTION} hourly plan:on")
+    form = await slack.press("Edit", await slack.message_with("waits for your decision"))
+    await slack.answer(form, "Only its height, please.")
+    [edited] = await eventually(lambda: [m for m in slack.posted if "waits for your" in m.text][1:])
+    await next_result(slack, pressed(slack, "Start", edited))
+    spent = await bot.read(ledger.totals, ledger.calls.c.person == str(slack.member))
+
+    assert await bot.posts_after(slack, hours=1) == []
+
+    [check] = await bot.read(queries.matching, runs.c.origin == "schedule")
+    assert (check.status, bool(check.snapshot["research"]["topic_seeds"])) == ("completed", True)
+    await bot.tick(seconds=0)
+    assert (await bot.read(ledger.totals, ledger.calls.c.person == str(slack.member))).usd > spent.usd
 
 
 async def test_a_topic_whose_plan_is_turned_down_is_not_watched(slack, open_bot, searxng):

@@ -20,7 +20,8 @@ from gateway.inquiry.continuing import require_finished
 from gateway.inquiry.links import links_in
 from gateway.inquiry.resolver import Asking
 from storage.runs import queries
-from storage.runs.model import Run
+from storage.runs.model import Run, Status
+from storage.runs.tables import runs
 from storage.transactions import Reader
 
 MOST_PAGES_ASKED_ABOUT = 200
@@ -106,8 +107,14 @@ def _resolved(turn: Turn, request: CrawlRequest) -> CrawlSnapshot:
     return request.resolve(turn.tx, turn.services.settings, asking, in_private=in_private)
 
 
-def _pages_read(reader: Reader, run: Run | None) -> Iterator[str]:
-    """By this crawl, and then by those that it went on from."""
-    while run and (done := crawl_of(reader, run)):
+def _pages_read(reader: Reader, run: Run) -> Iterator[str]:
+    """With those of Crawl more, before it and after it: a reply in a thread names only the first crawl."""
+    finished = runs.c.status.in_((Status.COMPLETED, Status.PARTIAL))
+    while further := queries.matching(
+        reader, finished, runs.c.request_key.startswith(f"more:{run.id}:", autoescape=True)
+    ):
+        run = further[0]
+    part: Run | None = run
+    while part and (done := crawl_of(reader, part)):
         yield from (page.url for page in done.distinct)
-        run = queries.find(reader, done.continues) if done.continues else None
+        part = queries.find(reader, done.continues) if done.continues else None
