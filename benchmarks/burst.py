@@ -69,8 +69,7 @@ async def measure(folder: Path, over: float) -> None:
         everyone = ",".join(f"{fake.platform}:*" for fake in fakes)
         variables = environment(folder, *fakes, searxng=searxng, FOOTNOTES_ACCESS__ALLOW=everyone)
         gateway = psutil.Process((await stack.enter_async_context(as_a_process(folder, variables))).pid)
-        for fake in fakes:
-            await fake.until_connected()
+        await eventually(lambda: all(fake.connected for fake in fakes), within=120)
         await asyncio.sleep(3)
         resident = sum(each.memory_info().rss for each in (gateway, *gateway.children(recursive=True)))
 
