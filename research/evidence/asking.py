@@ -5,15 +5,16 @@ from itertools import pairwise
 
 import regex
 
-from research.text.languages import Language
+from research.text.languages import Language, without_links
 from research.text.sentences import is_question, split_sentences
-from research.text.tokens import Tokeniser, words
+from research.text.tokens import Tokeniser, is_unspaced, words
 
 _NAME = regex.compile(
     r"(?<![\w'’])\p{Lu}[\w'’&-]*(?:(?: (?:of|the|de|von|van|\p{Lu}\.)){0,2} \p{Lu}[\w'’&-]*)*|\b\w+_\w+"
 )
 _SEARCH_WORD = regex.compile(r"\w(?:[\w.:/'’-]*\w)?[+#]*")
 _FEWEST_WORDS_IN_A_PART = 2
+_LONG_NAME = 3  # a shorter one is often met by one of its words, as a person is
 _MOST_KEYWORDS = 16
 _READ_AS_ONE = 200
 
@@ -34,6 +35,8 @@ class Ask:
     pairs: frozenset[tuple[str, str]]
     names: frozenset[str]
     """Terms that no synonym or paraphrase can replace."""
+    long_names: tuple[tuple[str, ...], ...]
+    """The terms of each name of three words or more."""
     background: tuple[str, ...]
     refers_back: bool
     about_now: bool
@@ -43,11 +46,13 @@ def read(question: Question, tokeniser: Tokeniser) -> Ask:
     language = tokeniser.language
     terms = _topic(question.text, tokeniser)
     background = [term for term in _topic(question.background, tokeniser) if term not in terms]
+    names = [tuple(tokeniser.terms(name)) for name in _names_asked(without_links(question.text), language)]
     return Ask(
         kind=kind_of(question.text, language),
         terms=tuple(dict.fromkeys(terms)),
         pairs=frozenset([*pairwise(terms), *pairwise(background)]),
-        names=frozenset(tokeniser.terms(" ".join(_names_asked(question.text, language)))) & set(terms),
+        names=frozenset().union(*names) & set(terms),
+        long_names=tuple(name for name in names if _is_long(name) and set(name) <= set(terms)),
         background=tuple(dict.fromkeys(background)),
         refers_back=refers_back(question, tokeniser),
         about_now=bool(language.about_now.search(question.text)),
@@ -55,6 +60,7 @@ def read(question: Question, tokeniser: Tokeniser) -> Ask:
 
 
 def kind_of(text: str, language: Language) -> str | None:
+    text = without_links(text)
     asked = next(filter(is_question, split_sentences(text)), text)
     return next((kind for kind, pattern in language.asks.items() if pattern.search(asked)), None)
 
@@ -106,6 +112,11 @@ def _names_asked(text: str, language: Language) -> list[str]:
     if language.stemmer == "german" or text.istitle() or text.isupper():  # capitals mark nothing there
         return []
     return names_in(text[:1].lower() + text[1:])
+
+
+def _is_long(name: tuple[str, ...]) -> bool:
+    """Where no space ends a name, it has run on into the sentence."""
+    return len(name) >= _LONG_NAME and not any(map(is_unspaced, name))
 
 
 def _topic(text: str, tokeniser: Tokeniser) -> list[str]:

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import regex
 
 from acquisition.documents import BLOCK_SEPARATOR, Block, Document
 from research.offload import politely
 from research.text.sentences import introduces, is_question, is_statement, sentence_spans
-from research.text.tokens import Tokeniser
+from research.text.tokens import Tokeniser, words
 
 _NUMBERING = regex.compile(r"^(?:\(\d+\)|\d+(?:\.\d+)*\.|\d+(?:\.\d+)+)\s+|\s*[¶#§]$")
 _AFTER_THE_SUBJECT = regex.compile(r" \(|, | [-–—|·] ")
@@ -49,6 +49,8 @@ class Page:
             is_label = _is_label(block, blocks[number + 1 : number + 2]) and not _ends_a_list(blocks, number)
             if is_label:
                 label, depth = _NUMBERING.sub("", block.text), -1
+            elif _is_a_bare_line(block) and not is_question(label):
+                label = ""
             terms = self.tokeniser.terms(block.text)
             found.append(Paragraph(self, len(found), block, start, terms, heading, label, anchor, depth))
             depth += 1
@@ -59,6 +61,20 @@ class Page:
         headings = " ".join({each.heading for each in self.paragraphs})
         return self.title_terms.union(
             self.tokeniser.terms(headings), *(each.terms for each in self.paragraphs)
+        )
+
+    @cached_property
+    def common_words(self) -> frozenset[str]:
+        """Those that it writes in lower case somewhere, and that are therefore no names."""
+        return frozenset(filter(str.islower, words(self.document.text)))
+
+    def has_side_by_side(self, one: str, other: str) -> bool:
+        both = {one, other}
+        if not both <= self.vocabulary:
+            return False
+        texts = (terms for each in self.paragraphs for terms in (each.terms, each.heading_terms))
+        return both <= self.title_terms or any(
+            both in map(set, pairwise(terms)) for terms in texts if one in terms
         )
 
 
@@ -146,6 +162,12 @@ def _is_label(block: Block, following: tuple[Block, ...]) -> bool:
     explained = following[0].text
     is_explained = is_statement(explained) or introduces(explained)
     return is_explained and block.text[:1].isalnum() and not block.text.endswith((",", ";"))
+
+
+def _is_a_bare_line(block: Block) -> bool:
+    """Such as the next entry's signature in a reference, where the last entry's label ends."""
+    text = block.text
+    return block.kind == "paragraph" and not (is_statement(text) or is_question(text) or introduces(text))
 
 
 def _ends_a_list(blocks: tuple[Block, ...], number: int) -> bool:

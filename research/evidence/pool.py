@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from research.evidence import asking
 from research.evidence.asking import Question
@@ -97,7 +98,12 @@ class Pool:
         return index_of(self._paragraphs)
 
     def _new_scales(self, question: Question) -> Scales:
-        return Scales(asking.read(question, self.tokeniser), self._index, self.tokeniser)
+        ask = asking.read(question, self.tokeniser)
+        unheard_of = [name for name in ask.long_names if not self._mentions(name)]
+        return Scales(ask, self._index, self.tokeniser, unheard_of)
+
+    def _mentions(self, name: Sequence[str]) -> bool:
+        return any(page.has_side_by_side(*pair) for pair in pairwise(name) for page in self.pages)
 
     def _relevance(self, scales: Scales) -> dict[Paragraph, float]:
         ranks = self._index.best(scales.search_terms, _PARAGRAPHS_WEIGHED)

@@ -1,7 +1,7 @@
 """How well one passage answers one question."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,7 +11,7 @@ from research.evidence.asking import Ask, names_in
 from research.evidence.passages import Paragraph, Passage
 from research.text.index import Index
 from research.text.sentences import introduces, is_question, is_statement
-from research.text.tokens import Tokeniser, is_unspaced
+from research.text.tokens import Tokeniser, is_unspaced, words
 
 # What a word of the question is worth, by where it stands. In the passage itself it is worth 1.
 IN_HEADING, IN_SENTENCE_BEFORE, IN_TITLE, IN_PARAGRAPH, NEARBY = 0.75, 0.6, 0.6, 0.45, 0.2
@@ -23,8 +23,10 @@ PARAGRAPH_RANK, PHRASING, WHOLE_PHRASE, SHAPE, TOPIC, OPENING = 0.25, 0.2, 0.1, 
 # The share of a question that an answer must hold, and what counts for and against it.
 ENOUGH, _AT_HAND, _UNKNOWN_NAME = 0.39, 0.75, 0.15
 
-_FEW_TERMS = 5
-_UNFIT, _CONVINCING = 0.85, 0.72
+_FEW_TERMS, _VERY_FEW_TERMS = 5, 2
+_HELD = IN_TITLE * AS_ANOTHER_WORD  # less is another word for it, somewhere else in the paragraph
+_NAME_WITHIN = 6  # words
+_UNFIT, _CONVINCING, _COMPLETE = 0.85, 0.72, 0.9
 _BACKGROUND_SHARE = {True: 1.1, False: 0.15}  # of the question's own weight, by whether it refers back
 _ODD_BIGRAM = 0.3  # an unknown pair of characters most often straddles two words
 _LONG_SENTENCE, _SHORT_SENTENCE = 400, 2
@@ -51,15 +53,20 @@ class Match:
     """The first hop: the passage that names what this one is about."""
 
     def strays_from(self, best: "Match") -> bool:
-        """It drops something that a convincing answer holds, as when it is about rows and not columns."""
-        return best.coverage >= _CONVINCING and not self.held >= best.held
+        """It drops something that a convincing answer holds, or hops on from one that is complete."""
+        hops_on = self.via is not None and best.via is None and best.coverage >= _COMPLETE
+        return hops_on or (best.coverage >= _CONVINCING and not self.held >= best.held)
 
 
 class Scales:
     """A question's terms, each with its weight and the words that may stand for it."""
 
-    def __init__(self, ask: Ask, index: Index, tokeniser: Tokeniser) -> None:
+    def __init__(
+        self, ask: Ask, index: Index, tokeniser: Tokeniser, unheard_of: Sequence[Collection[str]] = ()
+    ) -> None:
+        """`unheard_of` are the long names whose words stand together in no source."""
         self.ask = ask
+        self._unheard_of = unheard_of
         self._tokeniser = tokeniser
         self.weights = _weights(ask, index)
         groups = [set(tokeniser.terms(group)) for group in tokeniser.language.synonyms]
@@ -89,7 +96,7 @@ class Scales:
     def held(self, credits: Credits) -> frozenset[str]:
         light = 0.5 / max(len(self.weights), 1)
         return frozenset(
-            term for term, credit in credits.items() if credit > NEARBY and self.weights[term] > light
+            term for term, credit in credits.items() if credit >= _HELD and self.weights[term] > light
         )
 
     def credits(self, passage: Passage) -> Credits:
@@ -129,11 +136,12 @@ class Scales:
         page = passage.page
         if len(self.weights) <= _FEW_TERMS:  # a few words meet by chance, so more is asked of them
             on_the_page = self.found_in(page.vocabulary).keys() | credits.keys()
-            lacks_the_shape = self.ask.kind == "name" and not self.has_the_shape(passage)
-            if (lacks_the_shape and len(self.weights) <= 2) or not on_the_page >= self.ask.names:
+            wants_a_name = self.ask.kind == "name" and len(self.weights) <= _VERY_FEW_TERMS
+            if (wants_a_name and not self._gives_a_name(passage)) or not on_the_page >= self.ask.names:
                 return False
         credits = best_of(credits, self._at_hand(passage.paragraph))
-        doubt = _UNKNOWN_NAME * self._has_unknown_name
+        words_lacking = (len(set(name) - credits.keys()) for name in self._unheard_of)
+        doubt = _UNKNOWN_NAME * max([self._has_unknown_name, *words_lacking])
         own = sum(self.weights[term] for term in self.ask.terms)
         own_found = self.share({term: credits.get(term, 0) for term in self.ask.terms})
         return self.share(credits) - doubt >= ENOUGH and own_found >= ENOUGH * own
@@ -168,6 +176,21 @@ class Scales:
         return self.share(best_of(found, understood or {})) * math.sqrt(
             min(1, len(found) / max(len(set(terms)), 1))
         )
+
+    def _gives_a_name(self, passage: Passage) -> bool:
+        """A name that was not asked stands close to what is asked of it, as in "built by Voss"."""
+        if passage.paragraph.block.kind == "code":
+            return False
+        deed = self.weights.keys() - self.ask.names or self.weights.keys()
+        said, terms = words(passage.text), self._tokeniser.terms
+        for place, word in enumerate(said):
+            is_a_name = word.istitle() and word.isalpha() and word.lower() not in passage.page.common_words
+            if is_a_name and not self.weights.keys() >= set(terms(word)):
+                reach = _NAME_WITHIN if place else 1  # any word has a capital at the start
+                around = terms(" ".join(said[max(place - reach, 0) : place + reach + 1]))
+                if not deed.isdisjoint(self.found_in(around)):
+                    return True
+        return False
 
     def _at_hand(self, paragraph: Paragraph) -> Credits:
         return best_of(

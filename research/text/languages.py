@@ -11,6 +11,7 @@ import regex
 Pattern = regex.Pattern[str]
 
 _NEVER = "(?!)"
+_LINK = regex.compile(r"\bhttps?://[!-~]+", regex.IGNORECASE)
 _SCRIPTS = {
     "ja": r"[\p{Hiragana}\p{Katakana}]",
     "zh": r"\p{Han}",
@@ -47,6 +48,7 @@ class Language:
 
     def topic_of(self, question: str) -> str:
         """The question in the words that its answer would use."""
+        question = without_links(question)
         for pattern, words in self.rewrites:
             question = pattern.sub(words, question)
         return self.framing.sub(" ", question)
@@ -73,6 +75,7 @@ def language(code: str) -> Language:
 
 def detect(text: str) -> str:
     """By script, and among Latin languages by their little words. English wins a tie."""
+    text = without_links(text)
     letters = sum(character.isalpha() for character in text)
     for code, script in _SCRIPTS.items():
         if len(regex.findall(script, text)) > _SHARE_OF_A_SCRIPT * letters:
@@ -81,6 +84,11 @@ def detect(text: str) -> str:
     votes = {code: sum(word in language(code).stop_words for word in words) for code in _LATIN}
     best = max(votes, key=votes.__getitem__)
     return best if votes[best] > 1 else "en"
+
+
+def without_links(question: str) -> str:
+    """A link says where to look, and is not expected in the answer."""
+    return _LINK.sub("", question).strip()
 
 
 @cache

@@ -7,6 +7,7 @@ from research.evidence.passages import Page, Passage
 from research.report import LONGEST_QUOTE, Claim, Evidence
 
 _SAME_WORDS = 0.75
+_SAME_STRETCH = 60  # characters
 
 
 class Quoter:
@@ -91,7 +92,8 @@ def _is_header(passage: Passage) -> bool:
 
 
 def _says_the_same(one: Passage, other: Passage) -> bool:
-    if one.text == other.text:
+    shorter, longer = sorted((one.text, other.text), key=len)
+    if shorter == longer or (len(shorter) >= _SAME_STRETCH and shorter in longer):
         return True
     ours, theirs = set(one.terms), set(other.terms)
     return len(ours & theirs) > _SAME_WORDS * len(ours | theirs) and figures(one) <= figures(other)

@@ -10,9 +10,10 @@ from research.evidence.asking import Question
 from research.evidence.passages import Passage
 from research.evidence.pool import Pool
 from research.evidence.quotes import in_turn
-from research.evidence.weighing import Match
+from research.evidence.weighing import Match, Scales
 from research.planning import Plan
 from research.report import Contradiction, Section
+from research.text.sentences import introduces
 from research.writing import sections
 from research.writing.answer import EXPLAINED, Answer
 from research.writing.claims import Quoter, figures
@@ -25,6 +26,7 @@ _CLOSEST_PASSAGES = 5
 _RELEVANT_SCORE = 0.55  # a share of the best match's
 _COVERAGE_BEHIND = 0.2
 _ON_TOPIC, _THE_PAGES_SUBJECT = 0.45, 0.8
+_WORTH_ITS_ROOM = 0.6
 _RIVALS_COMPARED = 6
 
 
@@ -111,7 +113,7 @@ class _Composition:
         best = matches[0]
 
         def is_relevant(match: Match) -> bool:
-            if match.strays_from(best):
+            if match.strays_from(best) or _takes_room_in_passing(match.passage, scales):
                 return False
             if scales.topic(match.passage.paragraph) >= _ON_TOPIC:
                 return True
@@ -141,3 +143,15 @@ class _Composition:
     def _words_missing(self) -> tuple[Phrase, ...]:
         words = self._pool.unmentioned(self._brief.question.text)
         return (say("research.words_missing", words=", ".join(words)),) if words else ()
+
+
+def _takes_room_in_passing(passage: Passage, scales: Scales) -> bool:
+    """It would bring a table, a list or code, though neither its subject nor its heading is what is asked."""
+    paragraph = passage.paragraph
+    if paragraph.block.kind == "table":
+        subject = passage.page.tokeniser.terms(passage.text.partition(" | ")[0])
+    elif introduces(passage.text):
+        subject = passage.terms
+    else:
+        return False
+    return scales.share(scales.found_in([*subject, *paragraph.heading_terms])) < _WORTH_ITS_ROOM

@@ -3,6 +3,7 @@ import pytest
 from acquisition.documents import Block, Document
 from research.checking import check
 from research.report import Claim, Evidence
+from research.spec import Scope
 from research.writing.draft import Draft
 from tests.support.shared_data import sqlite_doc
 
@@ -147,3 +148,80 @@ async def test_a_large_table_is_quoted_as_its_header_and_the_row_that_answers(de
     (desk.folder / "piers.csv").write_text("\n".join(["Pier,Depth", *rows]))
     run = await desk.ask("What is the depth of Pier321?", scope=desk.files())
     assert [claim.rows for claim in run.report.claims] == [(("Pier", "Depth"), ("Pier321", "2247"))]
+
+
+@pytest.mark.parametrize(
+    "wording", ["How tall is the Tarn lighthouse? {}", "{} How tall is the Tarn lighthouse?"]
+)
+async def test_a_link_in_the_question_is_not_expected_in_the_answer(desk, wording):
+    fact = "The Tarn lighthouse is 41 metres tall."
+    desk.publish(tarn=("Tarn", fact))
+    link = desk.site.url("tarn")
+    run = await desk.ask(wording.format(link), scope=Scope(web=False, links=(link,)))
+    assert (run.report.answered, run.answer) == (True, fact)
+
+
+@pytest.mark.parametrize(
+    ("said", "answered"),
+    [
+        ("Kestrel was created in 2009 by Mara Voss.", True),
+        ("Voss created Kestrel in 2009.", True),
+        ("To create a Kestrel Archive, run the tool. An archive is one file.", False),
+        ("Kestrel creates a queue, a log file and a lock file whenever it starts on Linux.", False),
+    ],
+)
+async def test_who_did_it_is_answered_only_by_a_name_beside_the_deed(desk, said, answered):
+    assert (await desk.ask("Who created Kestrel?", scope=desk.files(a=said))).report.answered == answered
+
+
+async def test_who_someone_is_needs_no_other_name(desk):
+    run = await desk.ask("Who is Mara Voss?", scope=desk.files(a="Mara Voss is a painter."))
+    assert (run.report.answered, run.answer) == (True, "Mara Voss is a painter.")
+
+
+@pytest.mark.parametrize(("product", "answered"), [("Harbour Cloud", False), ("Support", True)])
+async def test_the_price_of_one_thing_is_no_answer_about_another(desk, product, answered):
+    scope = desk.files(
+        a="Kestrel Support costs $90 per month.",
+        b="A harbour is a good place to watch birds.",
+        c="No cloud was in the sky.",
+    )
+    run = await desk.ask(f"How much does Kestrel {product} cost per month?", scope=scope)
+    assert run.report.answered == answered
+
+
+async def test_findings_leave_out_tables_lists_and_pages_that_only_touch_on_the_question(desk):
+    scope = desk.files(
+        jobs="# Jobs\n\n## Stalled jobs\n\nA stalled job is reported to Falcon.\n\n"
+        "A stalled job keeps its lock.\n\nNobody is billed for a stalled job.\n\n"
+        "After an hour, a stalled job is cancelled.\n\nAn admin may restart a stalled job.",
+        rights="# Rights\n\n| Right | Why |\n|---|---|\n| Read | See a stalled job |\n| Write | To post |",
+        news="# News\n\nChanges in May:\n\n- A stalled job is shown in red.\n- The logo is new.",
+        falcon="# Falcon\n\nFalcon is a pager that runs on any phone.",
+    )
+    run = await desk.ask("What happens to a stalled job?", scope=scope)
+    assert run.report.sections
+    in_findings = " ".join(claim.text for section in run.report.sections for claim in section.claims)
+    assert not [word for word in ("To post", "logo", "pager") if word in in_findings]
+
+
+async def test_a_sentence_that_another_source_repeats_after_a_label_is_said_once(desk):
+    said = "The Oxney ferry stays in the harbour whenever the wind is stronger than a gale."
+    scope = desk.files(a=said, b=f"R-1041-2207-9313-4410: {said}")
+    run = await desk.ask("When does the Oxney ferry stay in the harbour?", scope=scope)
+    assert run.body.count(said) == 1
+
+
+async def test_the_present_value_comes_before_its_history(desk):
+    story = (
+        "Since 2003 the default queue size has been 100 jobs. This was enough then. But disks grew. "
+        "So, from 2016 on the default queue size is 500 jobs."
+    )
+    run = await desk.ask("What is the default queue size?", scope=desk.files(a=story))
+    assert "500 jobs" in run.report.answer[0].text
+
+
+async def test_an_entry_of_a_reference_does_not_lend_its_name_to_the_next(desk):
+    entries = ["heap_limit", "The default is 64.", "retries = N;", "The default is 3."]
+    run = await desk.ask("What is the default heap_limit?", scope=desk.files(a="\n\n".join(entries)))
+    assert run.body == "The default is 64."

@@ -13,6 +13,7 @@ _DECORATIVE_CLASSES = {
     *("headerlink", "mw-editsection", "viewcode-link"),
     *("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"),
 }
+_STRUCK_OUT = ("s", "del", "strike")  # quoted without its line, what was withdrawn would pass for true
 _LONGEST_LABEL = 200
 _PERMALINK_SIGNS = {"#", "¶", "§", "🔗", "↩", "↩︎", "↑", "^"}
 _FOOTNOTE_MARK = re.compile(r"\[[^\]]{1,12}\]|\d{1,3}|[*†‡]+")
@@ -27,6 +28,7 @@ def remove_decoration(tree: Element) -> None:
         if (anchor := mark.get("id")) and (parent := mark.getparent()) is not None and not parent.get("id"):
             parent.set("id", anchor)
     remove(tree, marks)
+    remove(tree, list(tree.iter(*_STRUCK_OUT)))
     _separate_dialects(tree)
     _mark_exponents(tree)
 

@@ -211,3 +211,9 @@ def test_a_page_that_leaves_out_the_optional_body_tag_is_read():
     assert (
         read(markup, content_type="text/html", name="tides.html").text == "The moon raises two tides a day."
     )
+
+
+@pytest.mark.parametrize("tag", ["s", "del", "strike"])
+def test_what_a_page_has_struck_out_is_not_read_as_if_it_held(tag):
+    result = page(f"<p>{PROSE}</p><p><{tag}>The ferry is <b>free</b>.</{tag}> A ticket costs £4.</p>")
+    assert shapes(result) == [("paragraph", PROSE), ("paragraph", "A ticket costs £4.")]
