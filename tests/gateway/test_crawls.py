@@ -7,10 +7,9 @@ import pytest
 
 from tests.fakes.site import article
 from tests.gateway.talking import ANSWER, QUESTION, files, next_result, pressed, told
+from tests.gateway.watching import QUICKLY
 from tests.support.gateway import ADMIN_TOKEN, environment, footnotes
 from tests.support.waiting import eventually
-
-QUICKLY = {"FOOTNOTES_CRAWL__DELAY_MS": "0", "FOOTNOTES_ACQUISITION__BROWSER": "false"}
 
 
 @pytest.fixture
