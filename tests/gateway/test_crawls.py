@@ -112,7 +112,7 @@ async def test_a_crawl_that_reads_nothing_fails_and_says_why(telegram, start, co
     await start(telegram, **QUICKLY)
     coast.robots("User-agent: *\nDisallow: /")
     await telegram.command(f"/crawl {coast.url('/')}")
-    failure = await telegram.message_with("No page could be read.")
+    failure = await telegram.message_with("No page could be read.", telegram.public)
     assert ("robots.txt" in failure.text, failure.buttons, coast.pages) == (True, (), [])
 
 
