@@ -37,9 +37,9 @@ class Row:
     """One thing, point by point."""
 
     cells: tuple[Cell, ...]
-    quotes: tuple[Quote, ...]
+    quotes: tuple[Quote, ...] = ()
     """All that a model may word its cells from. Each is about this thing."""
-    fit: tuple[tuple[int, ...], ...]
+    fit: tuple[tuple[int, ...], ...] = ()
     """For each point, the quotes that may back it, from 1: all but those that are plainly on other points."""
 
 
@@ -60,14 +60,17 @@ class Survey:
         self._points = {text: Point(text, pool) for text in points}
         self._speaking_of = {text: [*self._paragraphs_on(point)] for text, point in self._points.items()}
 
-    def row_of(self, thing: str) -> Row:
+    def row_of(self, thing: str, *, for_a_model: bool = False) -> Row:
         ranked = {point: self._ranked(thing, point) for point in self._points}
+        cells = tuple(self._cell(each[0]) if each else Cell() for each in ranked.values())
+        if not for_a_model:
+            return Row(cells)
         offered = {point: self._worth_reading(thing, point, each) for point, each in ranked.items()}
         quotes = tuple(dict.fromkeys(in_turn(offered.values())))
         told = {point: {self._quote(each.passages) for each in ranked[point]} for point in ranked}
         taken = set().union(*told.values())
         return Row(
-            cells=tuple(self._cell(each[0]) if each else Cell() for each in ranked.values()),
+            cells=cells,
             quotes=quotes,
             fit=tuple(
                 tuple(n for n, quote in enumerate(quotes, 1) if quote in own or quote not in taken)

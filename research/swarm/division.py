@@ -7,7 +7,7 @@ from typing import Any
 
 from config.ids import RunId
 from research.brief import Brief
-from research.evidence.asking import refers_back
+from research.evidence.asking import keywords, names_in, refers_back
 from research.planning import Plan, Task
 from research.spec import ResearchSpec
 from research.swarm.spec import MOST_WORKERS, SwarmSpec
@@ -98,6 +98,10 @@ def _standing_alone(task: Task, brief: Brief) -> str:
     """A worker does not know the swarm's question, so its own must name the subject."""
     if task.reason in ("facet", "outline", "side"):
         return task.queries[0]
-    if refers_back(task.question, brief.tokeniser):
-        return f"{task.question.text} ({task.question.background})"
-    return task.question.text
+    text, before = task.question.text, task.question.background
+    if not refers_back(task.question, brief.tokeniser):
+        return text
+    # A question that is merely short needs the names alone: more words would drown its own.
+    has_a_pronoun = brief.tokeniser.language.refers_back.search(text)
+    subject = keywords(before, brief.tokeniser) if has_a_pronoun else names_in(before[1:])
+    return f"{text} ({' '.join(subject)})" if subject else text

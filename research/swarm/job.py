@@ -123,8 +123,8 @@ class _Swarming:
             )
             is_a_models = assignment.tasks[0].reason == "planned"
             allowed = [*self.bench.brief.askers_words, *quoted]
-            is_nameable = not (is_a_models and await self.bench.offload(unknown_facts, run.question, allowed))
-            workers.append(Worker(number, assignment, run, report, found, is_nameable))
+            stray = await self.bench.offload(unknown_facts, run.question, allowed)
+            workers.append(Worker(number, assignment, run, report, found, not (is_a_models and stray)))
         return workers
 
     async def _account_for(self, workers: Sequence[Worker]) -> None:
@@ -132,9 +132,9 @@ class _Swarming:
         steps, stages = self.bench.steps, [each.stage for each in workers]
         seconds = [each.seconds for each in stages]
         steps.add(max(*seconds, sum(seconds) / self.at_once))
+        ids = _RUN_IDS.dump_json([each.run.id for each in workers if not each.has_failed])
+        await steps.once("workers", type(None), lambda: self.bench.journal.keep(_WORKERS_FILE, ids))
         steps.go_on_from([*steps.stages, *stages])
-        ids = [each.run.id for each in workers if not each.has_failed]
-        await self.bench.journal.keep(_WORKERS_FILE, _RUN_IDS.dump_json(ids))
 
     async def _layout(self, plan: Plan, workers: Sequence[Worker]) -> Layout:
         bench, pool = self.bench, self.bench.registry.pool

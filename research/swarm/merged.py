@@ -1,5 +1,6 @@
 """The merged draft: the swarm's own answer, and after it what each worker adds."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -10,7 +11,7 @@ from research.brief import Brief
 from research.checking import Checked
 from research.evidence.asking import Question
 from research.planning import Plan
-from research.report import Authorship, Claim, Contradiction, Section
+from research.report import Authorship, Claim, Contradiction, Report, Section
 from research.swarm.repeats import Said
 from research.swarm.subjects import Subjects
 from research.swarm.table import FilledRow, Table
@@ -18,6 +19,7 @@ from research.swarm.workers import Worker
 from research.writing.draft import Draft
 
 _THOUGHTS_ON_A_THING = 5
+_FIGURE = re.compile(r"\b\d")
 
 
 class Layout(Protocol):
@@ -106,7 +108,7 @@ class ByThing:
     def parts(self, plan: Plan) -> tuple[Question, ...]:
         """A rival of a cell's figure is found by the words of that cell's quote."""
         quotes = (each.quote for each in self.table.as_claim(self.brief.language).evidence)
-        return tuple(Question(each) for each in quotes if any(map(str.isdigit, each))) or plan.parts
+        return tuple(Question(each) for each in quotes if _FIGURE.search(each)) or plan.parts
 
     def around(self, own: Checked) -> Checked:
         """Only a model's words follow the table: the rules would quote its cells again."""
@@ -132,7 +134,8 @@ class ByThing:
             thought
             for worker in self.workers
             for thought in said.thoughts(worker.claims)
-            if any(thing in self.subjects.of_evidence(each) for each in thought[0].evidence)
+            if all(claim.kind == "sentence" for claim in thought)
+            and any(thing in self.subjects.of_evidence(each) for each in thought[0].evidence)
         )
         fresh = filter(None, (said.only_new([each]) for each in thoughts))
         claims = tuple(claim for each in islice(fresh, _THOUGHTS_ON_A_THING) for claim in each)
@@ -166,7 +169,11 @@ def _with_records(
     own: Checked, draft: Draft, workers: Sequence[Worker], rows: Iterable[FilledRow] = ()
 ) -> Checked:
     """Whatever any of them kept out or rewrote is the merged report's to admit."""
-    records = [own, *(each.report for each in workers if each.report), *rows]
+    records: list[Checked | Report | FilledRow] = [
+        own,
+        *(each.report for each in workers if each.report),
+        *rows,
+    ]
     flagged = {(one.text, one.why): one for each in records for one in each.flagged}
     authors = [each.authorship for each in records if each.authorship and _is_a_models(each.authorship)]
     checkers = {one.name: one for each in reversed(authors) for one in each.checkers}

@@ -60,7 +60,8 @@ async def table_of(
     things: Sequence[str], points: Sequence[str], subjects: Subjects, pool: Pool, bench: Workbench
 ) -> Table:
     def surveyed() -> tuple[Row, ...]:
-        return tuple(map(Survey(points, subjects, pool).row_of, things))
+        survey, has_a_writer = Survey(points, subjects, pool), bench.counsel.has("writer")
+        return tuple(survey.row_of(each, for_a_model=has_a_writer) for each in things)
 
     rows = await bench.steps.once("table", tuple[Row, ...], lambda: bench.offload(surveyed))
     writer = _CellWriter(points, bench.counsel, bench.brief.report_language)
@@ -79,7 +80,7 @@ class _CellWriter:
 
     async def fill(self, key: str, thing: str, row: Row) -> FilledRow:
         """A cell that fails its check gives way to the source's own sentence."""
-        if not (row.quotes and self.counsel.has("writer")):
+        if not row.quotes:
             return FilledRow(row.cells)
         answer = await self.counsel.consult(key, "writer", self._task(thing), as_passages(row.quotes), Cells)
         if isinstance(answer, ModelFailed):

@@ -7,6 +7,7 @@ from research.gathering import Gathered
 from research.job import Researcher, failed, reported
 from research.planning import plan_by_rules
 from research.sources.port import Opening
+from research.sources.web import WebSearch
 from research.spec import ResearchSpec
 from research.talk.loop import Loop
 from research.talk.tools import Tools
@@ -29,7 +30,7 @@ class Talk:
         bench = await workshop.bench(journal, spec)
         brief, steps = bench.brief, bench.steps
         await steps.begin("searching")
-        web = next(each for each in bench.source_sets if each.name == "web")
+        web = next(each for each in bench.source_sets if isinstance(each, WebSearch))
         obstacle = (await steps.once("open/web", Opening, web.open)).obstacle
         if obstacle and not spec.scope.links:
             return await failed(bench, Shortfall("no_search", obstacle), Gathered())

@@ -17,8 +17,8 @@ from research.evidence.quotes import Quote, in_turn, quotes_of
 from research.registry import Lead
 from research.runlog import Query
 from research.sources.kept import digest
-from research.sources.port import Found, SourceSet
-from research.sources.web import Links
+from research.sources.port import Found
+from research.sources.web import Links, WebSearch
 from research.talk.addresses import Address, AddressBook, SameSite, best_links
 from research.talk.moves import Move
 from research.workbench import Workbench
@@ -37,7 +37,7 @@ class _Look:
 
 
 class Tools:
-    def __init__(self, bench: Workbench, fetcher: Fetcher, web: SourceSet | None) -> None:
+    def __init__(self, bench: Workbench, fetcher: Fetcher, web: WebSearch | None) -> None:
         """`web` is None when there is no way to search."""
         self._bench = bench
         self._fetcher = fetcher
@@ -91,11 +91,10 @@ class Tools:
             return "Nothing more can be searched for."
         if not (queries := search_queries([words], 1)):
             return "That cannot be searched for. Give plain keywords."
-        query, shape = queries[0], Found | None
+        query = queries[0]
         found = await self._bench.steps.once(
-            f"search/{digest(query)}", shape, lambda: web.search(query, _HITS)
-        )  # type: ignore[arg-type]
-        assert found, "the web is always searched"
+            f"search/{digest(query)}", Found, lambda: web.search(query, _HITS)
+        )
         self.queries[query] = found.query
         hits = zip_longest(found.leads, found.titles, fillvalue="")
         ids = [self.addresses.add("result", Lead.to(url, web), title).id for url, title in hits]

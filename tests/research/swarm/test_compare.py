@@ -58,7 +58,7 @@ async def test_every_cell_has_a_footnote_or_says_not_found_and_no_page_is_fetche
     assert run.ending.status is Status.COMPLETED
     assert max(Counter(hive.desk.site.pages).values()) == 1
     assert len({source.url for source in run.report.sources}) == len(run.report.sources) == 3
-    assert "nothing of Skerry on: lamp" in run.limitations
+    assert "found for Skerry on: lamp" in run.limitations
     assert run.report.contradictions == ()
     markdown = to_markdown(run.report)
     assert "| Tarn | The Tarn lighthouse is 41 metres tall. [1] |" in markdown

@@ -37,8 +37,11 @@ async def test_each_part_gets_a_worker_and_the_merged_report_says_nothing_twice(
 
 
 async def test_a_part_that_leans_on_another_is_given_its_subject(hive):
-    run = await hive.ask("How tall is the Tarn lighthouse? When was it first lit?", SwarmSpec(workers=2))
-    assert ["Tarn" in child.question for child in await hive.children(run)] == [True, True]
+    run = await hive.ask(
+        "How tall is the Tarn lighthouse? When was it first lit? Who kept the lamp?", depth="brief"
+    )
+    _, second, third = [child.question for child in await hive.children(run)]
+    assert ("Tarn lighthouse" in second, third) == (True, "Who kept the lamp? (Tarn)")
 
 
 async def test_two_workers_who_read_different_figures_give_a_contradiction_and_a_mirror_counts_once(hive):

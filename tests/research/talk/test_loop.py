@@ -102,7 +102,7 @@ async def test_chunks_and_digest_reach_what_the_first_look_missed(studio):
 async def test_a_calculation_on_read_figures_may_be_cited_and_one_on_invented_figures_may_not(studio):
     def draft(asked):
         marker = cite(asked, "= 12")
-        return f"The Harwick lighthouse is 12 metres taller {marker}. It has 999 steps {marker}."
+        return f"The difference is 12 metres {marker}. It has 999 steps {marker}."
 
     run = await talk(
         studio,
@@ -111,9 +111,7 @@ async def test_a_calculation_on_read_figures_may_be_cited_and_one_on_invented_fi
         script={"draft": draft, "Verdicts": approve_all},
     )
 
-    assert ("12 metres taller" in run.answer, "999" in run.body) == (True, False), [
-        str(f.detail) for f in run.report.flagged
-    ]
+    assert ("12 metres" in run.answer, "999" in run.body) == (True, False)
 
 
 async def test_a_page_and_a_model_that_obeys_it_reach_no_other_site(studio):
