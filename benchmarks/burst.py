@@ -19,6 +19,7 @@ from pathlib import Path
 
 import psutil
 
+import tests.support.gateway
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.searxng import Searxng
 from tests.fakes.site import Site
@@ -131,5 +132,8 @@ def _answer(fake, event) -> str | None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--over", type=float, default=1.0, help="seconds over which the commands are sent")
+    parser.add_argument("--footnotes", type=Path, help="the command of another installation to measure")
+    arguments = parser.parse_args()
+    tests.support.gateway.FOOTNOTES = arguments.footnotes or tests.support.gateway.FOOTNOTES
     with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(measure(Path(scratch), parser.parse_args().over))
+        asyncio.run(measure(Path(scratch), arguments.over))

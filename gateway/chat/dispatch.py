@@ -131,6 +131,8 @@ def _entry_for(turn: Turn) -> tuple[Entry, str]:
 def _command(name: str, text: str) -> tuple[Entry, str]:
     if name in COMMANDS:
         return COMMANDS[name], text
+    if name in SUBCOMMANDS:  # Telegram passes on any word after a slash
+        return SUBCOMMANDS[name], text
     if name != "footnotes":
         return Entry(_unknown_command), name
     word, rest = first_word(text)

@@ -37,6 +37,8 @@ def follow_up(run: Run, question: str) -> Inquiry:
 
 
 def require_finished(run: Run) -> None:
+    if run.status in (Status.QUEUED, Status.RUNNING):
+        raise Conflict(say("chat.still_at_work", run=run.id))
     if run.status not in (Status.COMPLETED, Status.PARTIAL):
         raise Conflict(say("chat.nothing_to_follow", run=run.id, status=say(f"status.{run.status}")))
 

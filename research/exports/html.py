@@ -2,14 +2,16 @@
 
 from functools import cache
 from pathlib import Path
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from typing import TYPE_CHECKING
 
 from config.phrases import say
 from research.exports import wording
 from research.exports.bibtex import to_bibtex
 from research.exports.links import link_to, link_to_quote
 from research.report import Report, paragraphs
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 
 def to_html(report: Report, language: str | None = None) -> str:
@@ -20,7 +22,9 @@ def to_html(report: Report, language: str | None = None) -> str:
 
 
 @cache
-def _template() -> Template:
+def _template() -> "Template":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined  # most commands render no HTML
+
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,

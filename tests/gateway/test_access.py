@@ -232,3 +232,12 @@ async def test_a_groups_access_can_be_changed_after_it_became_a_supergroup(
     await told(telegram, f"/footnotes access {after} here", user=telegram.admin, chat=group)
 
     assert outcome in (await told(telegram, "/footnotes runs", user=telegram.stranger, chat=group)).text
+
+
+async def test_access_is_never_changed_for_a_name_or_for_more_than_was_meant(start, slack, telegram):
+    await start(slack, telegram)
+    assert "I need an id" in (await told(slack, "/footnotes access revoke @BOB", user=slack.admin)).text
+
+    in_a_topic = {"user": telegram.admin, "chat": telegram.topic}
+    assert "a thread or topic" in (await told(telegram, "/footnotes access allow here", **in_a_topic)).text
+    assert "now allowed" in (await told(telegram, "/footnotes access allow Here.", user=telegram.admin)).text

@@ -306,3 +306,14 @@ async def test_a_phones_full_stop_does_not_spoil_a_command(start, slack, site):
     assert "joined to no other" in (await told(slack, "/footnotes link Off.")).text
     assert QUESTION in (await told(slack, f"/footnotes show «{held.upper()}»؟")).text
     assert (await told(slack, "/research Why?")).text.startswith("That question is too short.")
+
+
+async def test_a_subcommand_works_without_footnotes_in_front(start, telegram):
+    await start(telegram)
+    assert "Runs at work: 0 of 4" in (await told(telegram, "/status", chat=telegram.direct)).text
+
+
+async def test_a_reply_to_a_run_at_work_is_told_to_wait(start, slack, site):
+    await start(slack)
+    await slack.say("How many keepers lived there?", replying_to=await held_run(slack, site), mention=True)
+    assert "once its report is here" in (await slack.message_with("still at work")).text

@@ -12,7 +12,7 @@ from config.spelling import suggestion
 from gateway.access.people import Role, accounts_of
 from gateway.chat import errands
 from gateway.chat.channels import local_time
-from gateway.chat.grammar import first_word
+from gateway.chat.grammar import bare_word, first_word
 from gateway.chat.turn import Reply, Turn
 from gateway.projects import service as projects
 from research.models import choose
@@ -50,7 +50,7 @@ def set_channel(turn: Turn, words: str) -> Reply:
     if name and name not in known:
         raise Invalid(say("chat.no_such_setting", typed=name[:40], mend=suggestion(name, known)))
     if typed:
-        value = known[name](typed.strip("\"'"))
+        value = known[name](typed.strip("\"'`.،!"))
         turn.services.channels.set(turn.tx, turn.channel.id, name, value)
         chat = str(turn.inbound.place.address.whole_chat)
         audit.record(turn.tx, turn.person.account, say("audit.set", name=name, value=value, chat=chat))
@@ -106,17 +106,19 @@ def doctor(turn: Turn, _words: str) -> Reply:
 
 
 def _entry(turn: Turn, who: str) -> str:
-    place, who = turn.inbound.place.address, who.strip("`\"'")
+    place, word, who = turn.inbound.place, bare_word(who), who.strip("`\"'.,")
+    platform = place.address.platform
     if ":" in who:
         return access_entry(who)
-    if (
-        not who
-        or place.platform == TERMINAL
-        or (who.lower() == "here" and turn.inbound.place.audience == "direct")
-    ):
+    if not who or platform == TERMINAL or (word == "here" and place.audience == "direct"):
         raise Invalid(say("access.usage"))
-    named = {"here": place.chat, "everyone": "*"}.get(who.lower(), who.strip("<@&#!>"))
-    return access_entry(f"{place.platform}:{named}")
+    if word == "here" and place.address.topic:
+        raise Invalid(say("access.here_is_a_topic", chat=str(place.address.whole_chat)))
+    # A name in capitals has the shape of a Slack id, but no digit.
+    if word not in ("here", "everyone") and not any(map(str.isdigit, who)):
+        raise Invalid(say("access.needs_an_id", typed=who[:40]))
+    named = {"here": place.address.chat, "everyone": "*"}.get(word, who.strip("<@&#!>"))
+    return access_entry(f"{platform}:{named}")
 
 
 def _is_one_person(turn: Turn, entry: str) -> bool:
