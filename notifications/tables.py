@@ -78,7 +78,7 @@ parts = Table(
     Column("in_flight", Boolean, nullable=False),
     Column("attempted_at", Moment),
     Column("sent_to", Text),
-    Column("thread", Text),
+    Column("thread", Text, index=True),
     Column("chat", Text),
     Column("message_id", Text, index=True),
 )

@@ -11,6 +11,8 @@ from notifications.outbox.records import Delivery, PartRecord
 from notifications.tables import deliveries, parts
 from storage.transactions import Reader
 
+_INVITE_A_REPLY = ("run.completed", "run.partial", "run.waiting")
+
 
 def has_moved(was: Address, now: Address) -> bool:
     """A direct chat has two names, and never moves."""
@@ -29,11 +31,22 @@ def thread_for(reader: Reader, delivery: Delivery, to: Address) -> str | None:
 
 
 def run_behind(reader: Reader, address: Address, message_ids: Sequence[str]) -> RunId | None:
-    """The run of the first of these messages that we sent in that chat about one."""
-    ours = select(parts).where(parts.c.message_id.in_(message_ids))
-    here = [part for part in map(PartRecord.from_row, reader.all(ours)) if _is_in(part, address)]
-    here.sort(key=lambda part: message_ids.index(part.message_id))
-    return next((run_id for part in here if (run_id := _only_run_of(reader, part))), None)
+    """The run that a reply is about, given the messages that it answers, nearest first.
+
+    A reply that names only its thread is about the latest report or gate in that thread.
+    """
+    for message_id in message_ids:
+        latest = (
+            select(parts)
+            .join(deliveries)
+            .where(parts.c.thread == message_id, deliveries.c.event.in_(_INVITE_A_REPLY))
+        )
+        itself = select(parts).where(parts.c.message_id == message_id)
+        for row in (*reader.all(latest.order_by(deliveries.c.serial.desc())), *reader.all(itself)):
+            part = PartRecord.from_row(row)
+            if _is_in(part, address) and (run_id := _only_run_of(reader, part)):
+                return run_id
+    return None
 
 
 def _only_run_of(reader: Reader, part: PartRecord) -> RunId | None:

@@ -101,6 +101,16 @@ async def test_a_reply_to_a_report_is_a_follow_up(start, chat, site):
     assert (await all_runs(gateway))[1].snapshot["research"]["follows"] == run_id(first)
 
 
+async def test_a_reply_in_a_slack_thread_follows_its_latest_report(start, slack, site):
+    gateway = await start(slack)
+    first = await report(slack, site)
+    deeper = await next_result(slack, slack.press("Go deeper", first))
+
+    await next_result(slack, slack.say("How many keepers lived there?", replying_to=deeper, mention=True))
+
+    assert (await all_runs(gateway))[-1].snapshot["research"]["follows"] == run_id(deeper)
+
+
 async def test_go_deeper_works_after_a_restart_and_only_once(tmp_path, clock, chat, site):
     async with in_process(tmp_path, clock, chat):
         first = await report(chat, site)

@@ -66,7 +66,7 @@ def upgrade() -> None:
         sa.Column("in_flight", sa.Boolean, nullable=False),
         sa.Column("attempted_at", sa.DateTime),
         sa.Column("sent_to", sa.Text),
-        sa.Column("thread", sa.Text),
+        sa.Column("thread", sa.Text, index=True),
         sa.Column("chat", sa.Text),
         sa.Column("message_id", sa.Text, index=True),
     )
