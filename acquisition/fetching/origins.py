@@ -29,10 +29,10 @@ FORGOTTEN_AFTER = timedelta(minutes=10)
 @dataclass
 class _Origin:
     slots: asyncio.Semaphore
-    paused_until: datetime
-    next_start: datetime
-    """By `Crawl-delay`."""
     last_used: datetime
+    paused_until: datetime | None = None
+    next_start: float = -math.inf
+    """By `Crawl-delay`, in monotonic time, so that a clock which is set back holds nothing up."""
     present: int = 0
     """Requests that are under way or waiting."""
     refusals: int = 0
@@ -77,7 +77,7 @@ class Origins:
         if name not in self._origins:
             recent = now - FORGOTTEN_AFTER
             self._origins = {n: o for n, o in self._origins.items() if o.present or o.last_used > recent}
-            self._origins[name] = _Origin(asyncio.Semaphore(self._settings.origin_at_once), now, now, now)
+            self._origins[name] = _Origin(asyncio.Semaphore(self._settings.origin_at_once), now)
         self._origins[name].last_used = now
         return self._origins[name]
 
@@ -96,10 +96,10 @@ class Origins:
             # Another process, or this one before a restart, may have been told to wait.
             stored = await self._database.read(_paused_until, hop.origin)
             now = self._clock.now()
-            start = max(stored or now, origin.paused_until, origin.next_start if hop.delay else now)
-            wait = (start - now).total_seconds()
+            paused_for = (max(stored or now, origin.paused_until or now) - now).total_seconds()
+            wait = max(paused_for, origin.next_start - self._clock.monotonic() if hop.delay else 0)
             if wait <= 0:
-                origin.next_start = max(origin.next_start, now + timedelta(seconds=hop.delay))
+                origin.next_start = max(origin.next_start, self._clock.monotonic() + hop.delay)
                 return
             if self._clock.monotonic() + wait > deadline:
                 raise _throttled(say("fetch.origin_paused", host=hop.host, count=math.ceil(wait)))
@@ -113,7 +113,7 @@ class Origins:
             step = BACK_OFF_SECONDS[min(origin.refusals, len(BACK_OFF_SECONDS) - 1)]
             seconds = random.uniform(step / 2, step)
         origin.refusals += 1
-        origin.paused_until = max(origin.paused_until, now + timedelta(seconds=seconds))
+        origin.paused_until = max(origin.paused_until or now, now + timedelta(seconds=seconds))
         await self._database.write(_extend_pause, hop.origin, origin.paused_until)
 
 
