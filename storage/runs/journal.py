@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any, Protocol, TypeVar
 
@@ -12,7 +13,7 @@ from sqlalchemy import select
 from config.errors import Conflict
 from config.ids import RunId
 from config.phrases import say
-from storage.database import Database
+from storage.database import Database, StorageFailed
 from storage.runs import events, files, gates, life, queries
 from storage.runs.model import Outcome, Run
 from storage.runs.tables import steps
@@ -23,6 +24,8 @@ from storage.spending.model import Charge, Kind, Totals, Used
 from storage.transactions import Reader, Transaction
 
 T = TypeVar("T")
+
+_RETRY_SECONDS = 1
 
 
 class Journal:
@@ -85,7 +88,7 @@ class Journal:
         async def call_and_record(call_id: CallId) -> T:
             result, used = await call()
             packed = _packed(shape, result)
-            if not await self._database.write(self._record, call_id, used, key, packed):
+            if not await self._keep_answer(call_id, used, key, packed):
                 raise life.Superseded(self.run.id)
             self._done[key] = packed
             return result
@@ -153,6 +156,13 @@ class Journal:
     async def still_working(self) -> None:
         """Progress that is no step, such as a model's tokens arriving. Call it every few seconds at most."""
         await self._database.write(life.note_progress, self.run, fruitful=False)
+
+    async def _keep_answer(self, call_id: CallId, used: Used, key: str, packed: bytes) -> bool:
+        """Hold on to it until the database takes it. Lost, it would have to be paid for again."""
+        while True:
+            with suppress(StorageFailed):
+                return await self._database.write(self._record, call_id, used, key, packed)
+            await asyncio.sleep(_RETRY_SECONDS)
 
     def _record(self, tx: Transaction, call_id: CallId, used: Used, key: str, packed: bytes) -> bool:
         ledger.settle(tx, call_id, used, self.run)

@@ -1,7 +1,7 @@
 """Every change of a run's status."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, func, select
@@ -82,7 +82,7 @@ def delegate(tx: Transaction, run: Run, children: Sequence[Child]) -> None:
     """The parent stays running with no owner, and so holds no slot, until `requeue`."""
     inherited = {each.name: getattr(run, each.name) for each in fields(NewRun)}
     for child in children:
-        create(tx, NewRun(**inherited | asdict(child) | {"parent_id": run.id, "request_key": None}))
+        create(tx, replace(NewRun(**inherited | asdict(child)), parent_id=run.id, request_key=None))
     tx.execute(runs.update().where(runs.c.id == run.id).values(**_UNOWNED))
 
 

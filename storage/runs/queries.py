@@ -73,8 +73,8 @@ def count_active(reader: Reader) -> int:
 
 
 def count_by_status(reader: Reader) -> dict[Status, int]:
-    found = reader.all(select(runs.c.status, func.count()).group_by(runs.c.status))
-    return dict.fromkeys(Status, 0) | {Status(status): runs_in_it for status, runs_in_it in found}
+    found = reader.all(select(runs.c.status, func.count().label("number")).group_by(runs.c.status))
+    return dict.fromkeys(Status, 0) | {Status(row.status): row.number for row in found}
 
 
 def bytes_used(reader: Reader) -> int:
