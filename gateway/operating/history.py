@@ -74,7 +74,8 @@ def _delete(tx: Transaction, run_id: str, by: Person) -> None:
 def _delete_expired(tx: Transaction, days: int) -> int:
     is_old = runs.c.finished_at < tx.now - timedelta(days=days)
     held = select(checks.c.run_id).where(checks.c.watch_id.is_not(None))
-    is_free = runs.c.parent_id.is_(None) & runs.c.id.not_in(_followers(tx)) & runs.c.id.not_in(held)
+    is_whole = runs.c.budget_scope == runs.c.id  # by `parent_id`, SQLite would pass over the index of dates
+    is_free = is_whole & runs.c.id.not_in(_followers(tx)) & runs.c.id.not_in(held)
     oldest = select(runs).where(is_old, is_free).order_by(runs.c.finished_at).limit(EXPIRED_AT_ONCE)
     expired = [Run.from_row(row) for row in tx.all(oldest)]
     if expired:
@@ -87,7 +88,7 @@ def _erase(tx: Transaction, whole_runs: Sequence[Run]) -> None:
     ids = [each.id for run in whole_runs for each in (run, *queries.children(tx, run.id))]
     showings = tx.all(select(gates.c.run_id, gates.c.key).where(gates.c.run_id.in_(ids)))
     its_deliveries = tx.values(select(deliveries.c.id).where(deliveries.c.run_id.in_(ids)))
-    subjects = [*ids, *(f"{run_id} {key}" for run_id, key in showings), *its_deliveries]
+    subjects = [*ids, *(f"{each.run_id} {each.key}" for each in showings), *its_deliveries]
     tx.execute(buttons.delete().where(buttons.c.subject.in_(subjects)))
     for run_id in ids:
         forget_run(tx, run_id)

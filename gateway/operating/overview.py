@@ -150,10 +150,8 @@ def _activity(
         & deliveries.c.state.in_((State.UNCERTAIN, State.REFUSED))
         & deliveries.c.settled_by.is_(None)
     )
-    waiting = select(func.count(), func.min(deliveries.c.created_at))
-    [(waiting_count, oldest)] = reader.all(
-        waiting.where(of_deliveries, deliveries.c.state == State.REQUESTED)
-    )
+    line = select(func.count().label("length"), func.min(deliveries.c.created_at).label("oldest"))
+    [waiting] = reader.all(line.where(of_deliveries, deliveries.c.state == State.REQUESTED))
     counts = (
         reader.value(select(func.count()).where(each))
         for each in (unfinished, failed, uncertain, reserved, unsettled)
@@ -166,20 +164,25 @@ def _activity(
         unsettled_deliveries=receipts.page(reader, unsettled, limit=MOST_LISTED)[0],
         counts=Counts(*counts),
         usage=_spending(reader, of_usage),
-        waiting_deliveries=waiting_count,
-        oldest_waiting_at=oldest,
+        waiting_deliveries=waiting.length,
+        oldest_waiting_at=waiting.oldest,
     )
 
 
 def _calls(reader: Reader, which: ColumnElement[bool]) -> list[Call]:
     shown = select(calls.c.run_id, calls.c.provider, calls.c.what, calls.c.usd, calls.c.started_at)
     newest = shown.where(which).order_by(calls.c.started_at.desc()).limit(MOST_LISTED)
-    return [Call(*row) for row in reader.all(newest)]
+    return [Call(**row._asdict()) for row in reader.all(newest)]
 
 
 def _spending(reader: Reader, which: ColumnElement[bool]) -> list[Spending]:
-    sums = (func.sum(calls.c[name]) for name in ("input_tokens", "output_tokens", "credits", "usd"))
+    sums = (
+        func.sum(calls.c[name]).label(name) for name in ("input_tokens", "output_tokens", "credits", "usd")
+    )
     unreported = func.count().filter(calls.c.input_tokens.is_(None), calls.c.credits.is_(None))
-    query = select(calls.c.provider, func.count(), *sums, unreported, func.max(calls.c.started_at))
+    latest = func.max(calls.c.started_at).label("latest_at")
+    query = select(
+        calls.c.provider, func.count().label("calls"), *sums, unreported.label("unreported"), latest
+    )
     ended = query.where(which, calls.c.state != "started").group_by(calls.c.provider)
-    return [Spending(*row) for row in reader.all(ended.order_by(calls.c.provider))]
+    return [Spending(**row._asdict()) for row in reader.all(ended.order_by(calls.c.provider))]

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import NullPool, create_engine, text
 
 from config.addresses import Address
 from config.errors import ConfigError
-from storage import destinations
+from storage import destinations, engines
 from storage.database import Database, StorageFailed
 from storage.schema import metadata
 
@@ -104,10 +104,24 @@ async def test_a_full_disk_is_reported_and_writing_goes_on_afterwards(db):
 
     with pytest.raises(StorageFailed, match="disk is full"):
         await db.write(fill)
-    assert db.failure is not None
+    await db.write(destinations.find, chat(1))
+    assert db.failure is not None, "a commit that stores nothing proves nothing"
 
     await db.write(destinations.ensure, chat(1))
     assert db.failure is None
+
+
+async def test_a_lock_that_is_never_given_up_fails_the_write(database_location, clock, monkeypatch):
+    monkeypatch.setattr(engines, "LOCK_WAIT_SECONDS", 0.1)
+    is_sqlite = isinstance(database_location, Path)
+    url = f"sqlite:///{database_location}" if is_sqlite else database_location.replace(":", "+psycopg:", 1)
+    async with Database.open(database_location, clock) as database:
+        with create_engine(url, poolclass=NullPool).connect() as other:
+            engines.begin_writing(other)
+            with pytest.raises(StorageFailed, match="lock"):
+                await database.write(destinations.ensure, chat(1))
+        await database.write(destinations.ensure, chat(1))
+        assert (database.failure, "lock" in database.latest_outage.why) == (None, True)
 
 
 async def test_sqlite_is_durable_and_enforces_foreign_keys_after_migrating(db, tmp_path):
