@@ -42,6 +42,8 @@ class UseCache:
 
 def _suits(page: CachedPage, hop: Hop) -> bool:
     """What a hosted reader made of a page would look like a change to a crawl or a watch."""
+    if page.private and not hop.may_be_private:  # its host may have had a private address then
+        return False
     is_local = page.backend in ("http", "browser")
     return len(page.content) <= hop.size.of(page.content) and (is_local or not hop.local_only)
 

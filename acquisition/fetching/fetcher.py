@@ -11,6 +11,7 @@ from acquisition.fetching.ladder import Ladder
 from acquisition.fetching.reading import Extracts, check_status, picture_in
 from acquisition.fetching.remote import RemoteReader
 from acquisition.fetching.rendering import Rendering
+from acquisition.fetching.terms import in_force
 from acquisition.outcomes import Attempt, FetchOutcome, Raw, RobotsUse, Validators
 from acquisition.transport.addresses import AddressGuard, Resolver
 from acquisition.transport.bodies import MEGABYTE, SizeLimit
@@ -28,7 +29,7 @@ Scope = str | Callable[[str], bool]
 
 
 class Fetcher:
-    """Never raises for a bad URL or page."""
+    """Never raises for a bad URL or page. Every request is bound by the `Terms` in force."""
 
     def __init__(
         self,
@@ -75,12 +76,12 @@ class Fetcher:
             return outcome
         hop = replace(
             self._hop(outcome, spacing, stay_within),
-            fresh=fresh,
+            fresh=fresh or in_force().fresh,
             known=None if known == Validators() else known,
             local_only=local_only or stay_within is not None,
         )
         read = await self._ladder.climb(hop, meter)
-        outcome = replace(_with_trail(outcome, hop.trail), code=read.code, detail=read.detail)
+        outcome = replace(await _with_trail(outcome, hop.trail), code=read.code, detail=read.detail)
         if read.reply is None:
             return outcome
         outcome = replace(_with_reply(outcome, read.reply), document=read.document, quality=read.quality)
@@ -108,8 +109,8 @@ class Fetcher:
             async with Deadline(self._settings.total_seconds).enforced():
                 check_status(reply := await self._chains.file(hop))
         except RequestFailed as failure:
-            return _failed(outcome, hop, failure)
-        outcome = _with_reply(_with_trail(outcome, hop.trail), reply)
+            return await _failed(outcome, hop, failure)
+        outcome = _with_reply(await _with_trail(outcome, hop.trail), reply)
         return replace(outcome, raw=Raw(reply.body.content, reply.media_type))
 
     async def screenshot(self, url: str, *, asked_for: bool = True) -> bytes | FetchOutcome:
@@ -120,16 +121,24 @@ class Fetcher:
         hop = self._hop(outcome)
         try:
             async with Deadline(self._settings.total_seconds).enforced():
-                return await Rendering(
-                    self._browser, self._chains, hop, await self._chains.file(hop)
-                ).picture()
+                shell = await self._chains.file(hop)
+                picture = await Rendering(self._browser, self._chains, hop, shell).picture()
         except RequestFailed as failure:
-            return _failed(outcome, hop, failure)
+            return await _failed(outcome, hop, failure)
+        await _tell_if_private(hop.trail)
+        return picture
 
     async def sitemaps_of(self, url: str) -> tuple[str, ...]:
         """The sitemaps that the site's robots.txt names. Each is as little to be trusted as any link."""
         outcome = self._begin(url, asked_for=False)
-        return await self._chains.robots.sitemaps_of(self._hop(outcome)) if outcome.ok else ()
+        if not outcome.ok:
+            return ()
+        hop = self._hop(outcome)
+        try:
+            is_private = (await self._route.check(hop.host)).private
+        except RequestFailed:
+            return ()
+        return () if is_private and not hop.may_be_private else await self._chains.robots.sitemaps_of(hop)
 
     async def diagnose(self, *, live: bool = False) -> list[Finding]:
         """Starts the browser to see which boundaries hold. Only `live` sends a request, to test a proxy."""
@@ -161,6 +170,7 @@ class Fetcher:
             obeys_robots=begun.robots == "obeyed",
             delay=spacing,
             in_scope=_on_site(scope) if isinstance(scope, str) else scope,
+            may_be_private=in_force().may_read_private,
         )
 
 
@@ -168,11 +178,17 @@ def _on_site(site: str) -> Callable[[str], bool]:
     return lambda url: within(site_of(url), site_of(site))
 
 
-def _failed(outcome: FetchOutcome, hop: Hop, failure: RequestFailed) -> FetchOutcome:
-    return replace(_with_trail(outcome, hop.trail), code=failure.code, detail=failure.phrase)
+async def _failed(outcome: FetchOutcome, hop: Hop, failure: RequestFailed) -> FetchOutcome:
+    return replace(await _with_trail(outcome, hop.trail), code=failure.code, detail=failure.phrase)
 
 
-def _with_trail(outcome: FetchOutcome, trail: Trail) -> FetchOutcome:
+async def _tell_if_private(trail: Trail) -> None:
+    if trail.private and (tell := in_force().on_private):
+        await tell()
+
+
+async def _with_trail(outcome: FetchOutcome, trail: Trail) -> FetchOutcome:
+    await _tell_if_private(trail)
     outcome = replace(outcome, attempts=tuple(trail.attempts), private=trail.private)
     answered = [attempt for attempt in trail.attempts if attempt.status]
     return replace(outcome, final_url=answered[-1].url, status=answered[-1].status) if answered else outcome

@@ -38,6 +38,7 @@ class Hop:
     known: Validators | None = None
     fresh: bool = False
     local_only: bool = False
+    may_be_private: bool = True
     cookie: str | None = None
     """The browser's, when the hop is one of its navigations."""
     backend: str = "http"

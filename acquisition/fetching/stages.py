@@ -114,6 +114,8 @@ class CheckAddress:
 
     async def __call__(self, send: Send, hop: Hop) -> Reply:
         checked = await self.guard.check(hop.host)
+        if checked.private and not hop.may_be_private:
+            raise RequestFailed(say("fetch.not_from_this_chat", host=hop.host), code="private_address")
         hop.trail.private |= checked.private
         return await send(hop)
 

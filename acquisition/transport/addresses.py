@@ -44,6 +44,14 @@ def is_public(address: IpAddress) -> bool:
     return address.is_global and not address.is_multicast and not any(address in n for n in _NOT_PUBLIC)
 
 
+def is_listed(host: str, settings: AcquisitionSettings) -> bool:
+    """By its name. Whether it is in a listed network takes a lookup."""
+    return any(
+        host.endswith(entry[1:]) if entry.startswith("*.") else host == entry
+        for entry in settings.private_hosts
+    )
+
+
 async def system_resolver(host: str) -> Sequence[str]:
     found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
     return [str(address[0]) for *_, address in found]
@@ -73,7 +81,7 @@ class AddressGuard:
         if (known := self._checked.get(host)) and known.expires > now:
             return known
         addresses = await self._resolve(host)
-        listed = self._is_listed(host)
+        listed = is_listed(host, self._settings)
         private = [address for address in addresses if not is_public(address)]
         for address in private:
             if not listed and not any(address in network for network in self._networks):
@@ -81,12 +89,6 @@ class AddressGuard:
         self._checked = {name: known for name, known in self._checked.items() if known.expires > now}
         self._checked[host] = Checked(addresses, listed or bool(private), now + LOOKUP_KEPT_SECONDS)
         return self._checked[host]
-
-    def _is_listed(self, host: str) -> bool:
-        return any(
-            host.endswith(entry[1:]) if entry.startswith("*.") else host == entry
-            for entry in self._settings.private_hosts
-        )
 
     async def _resolve(self, host: str) -> tuple[IpAddress, ...]:
         with suppress(ValueError):

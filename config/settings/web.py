@@ -13,7 +13,7 @@ from config.errors import Invalid
 from config.phrases import say
 from config.redaction import redact
 from config.settings.providers import ReaderName
-from config.settings.section import Many, Section, WebAddress, written
+from config.settings.section import Many, Section, WebAddress, WrittenAddress, written
 
 _NAME = re.compile(r"(?=.{1,253}\Z)[\w-]{1,63}(\.[\w-]{1,63})*", re.ASCII)
 _ENDS_IN_A_NUMBER = re.compile(r"(\A|\.)(\d+|0x[\da-f]*)\Z")
@@ -113,6 +113,8 @@ ProviderUrl = Annotated[WebAddress, AfterValidator(_provider_url)]
 class AcquisitionSettings(Section):
     private_hosts: Many[Annotated[str, written(_private_host)]] = ()
     """Names, `*.domains` and networks that may be read although they are not public."""
+    private_hosts_channels: Many[WrittenAddress] = ()
+    """When set, only these chats and the operator's own doors may read `private_hosts`."""
     allowed_domains: Many[Domain] = ()
     """When set, every other domain is denied. A domain includes its subdomains."""
     denied_domains: Many[Domain] = ()

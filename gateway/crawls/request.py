@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator
 
 from acquisition.crawling import CrawlSpec
-from acquisition.urls import parse
+from acquisition.transport.addresses import is_listed
+from acquisition.urls import host_of, parse
 from config.errors import Invalid
 from config.ids import RunId
 from config.phrases import say
@@ -78,10 +79,13 @@ class CrawlRequest(Request):
                 private=in_private,
                 project=asking.project,
             )
+        # Watchers hear of a crawl before its first request could make it private.
+        web = settings.acquisition
+        is_guarded = bool(web.private_hosts_channels) and is_listed(host_of(parse(spec.url)), web)
         return CrawlSnapshot(
             crawl=spec,
             into=into,
-            private=bool(into and into.channels),
+            private=is_guarded or bool(into and into.channels),
             policy=policy_of(settings),
             asked_as=hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16],
         )

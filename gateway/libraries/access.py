@@ -94,10 +94,7 @@ def may_read(library: Library, readers: Readers | None) -> bool:
     """None stands for the operator's own doors."""
     if readers is None or not library.channels or (readers.alone and _owns(readers.alone, library)):
         return True
-    return any(
-        chat.destination == readers.destination and chat.topic in (None, readers.topic)
-        for chat in library.channels
-    )
+    return any(chat.includes(readers.destination, readers.topic) for chat in library.channels)
 
 
 def plain_name(typed: str) -> str:

@@ -9,10 +9,11 @@ from pydantic import TypeAdapter
 from acquisition.crawling import Crawl, Crawler, CrawlSpec, Known
 from acquisition.documents import Document, Unreadable
 from acquisition.extraction import Extractor
+from config.addresses import Address
 from config.errors import FootnotesError, Invalid
 from config.phrases import sentences
 from config.settings.crawl import MOST_PAGES
-from gateway.libraries import orders
+from gateway.libraries import managing, orders
 from gateway.libraries.orders import LibraryOrder
 from gateway.libraries.wording import Findings, summary_of
 from research.libraries import Libraries, harvesting, queries, versions
@@ -39,6 +40,8 @@ class Librarian:
     libraries: Libraries
     crawler: Crawler
     extractor: Extractor
+    private_channels: Sequence[Address] = ()
+    """The chats that may read private hosts. Empty: all may."""
     allowance: int = versions.ALLOWANCE
 
     async def __call__(self, journal: Journal, /) -> Ending:
@@ -121,6 +124,9 @@ class Librarian:
             life.note_progress(tx, run)
             _require_still_wanted(tx, run)
             change = versions.commit(tx, run.id, target, harvests, self.allowance)
+            if self.private_channels and any(each.from_private_host for each in harvests):
+                managing.confine(tx, target.name, self.private_channels)
+                change = change.model_copy(update={"limited": True})
             files.keep(tx, run.id, _CHANGE, files.pack(change.model_dump_json().encode()))
             return change
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from acquisition.urls import normalise
 from config.addresses import Address
-from config.errors import Invalid
+from config.errors import Conflict, Invalid
 from config.phrases import Phrase, say
 from config.spelling import suggestion
 from gateway.access.people import Person
@@ -57,6 +57,16 @@ def set_terms(
         )
     if project is not None:
         versions.update(tx, name, project=project)
+
+
+def confine(tx: Transaction, name: str, cleared: Sequence[Address]) -> None:
+    """For a library that takes a private host's pages, which only the `cleared` chats may read."""
+    library, chats = queries.find(tx, name), tuple(dict.fromkeys(chat_at(tx, each) for each in cleared))
+    assert library
+    if not library.channels:
+        versions.update(tx, name, channels=chats)
+    elif not all(any(c.includes(each.destination, each.topic) for c in chats) for each in library.channels):
+        raise Conflict(say("library.too_open_for_private_hosts", name=name), code="library_too_open")
 
 
 def chat_at(tx: Transaction, address: Address) -> Chat:

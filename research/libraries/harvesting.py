@@ -71,6 +71,7 @@ async def from_crawl(draft: Draft, origin: Origin, crawl: Crawl) -> Harvest:
             for page in crawl.failed
         ),
         cut_short=crawl.coverage if crawl.next_spec else None,
+        from_private_host=any(page.outcome.private for page in crawl.pages if page.is_read),
     )
 
 

@@ -20,6 +20,9 @@ class Chat(Frozen):
     topic: str | None = None
     """Unset: the whole chat, with all its topics and threads."""
 
+    def includes(self, destination: DestinationId | None, topic: str | None) -> bool:
+        return self.destination == destination and self.topic in (None, topic)
+
 
 @dataclass(frozen=True)
 class Library:
@@ -85,6 +88,7 @@ class Harvest(Frozen):
     failure: Phrase | None = None
     """Why it could not be read at all. What the library has of it stays."""
     cut_short: Phrase | None = None
+    from_private_host: bool = False
 
 
 class Change(Frozen):
