@@ -50,9 +50,9 @@ def _run(turn: Turn, words: str) -> Reply:
     if not (typed := _bare(words)):
         raise Invalid(say("watch.usage"))
     run_id = f"r_{typed.removeprefix('r_')}"
-    # Any member may follow any crawl, as with `/watch crawls`.
+    # A crawl that is not private is open to every member, as with `/watch crawls`.
     run = queries.find(turn.tx, run_id)
-    if not (run and run.kind == "crawl"):
+    if not (run and run.kind == "crawl" and not run.private):
         run = turn.sender_as_reader.run(turn.tx, run_id)
     if run.status in ENDED:
         raise Conflict(say("watch.run_ended", run=run.id, status=say(f"status.{run.status}")))

@@ -105,7 +105,7 @@ class Outcomes:
         retention.let_go(tx, watch.id, but={run.id, *news.texts_in})
         if watch.baseline_id:
             retention.slim(tx, watch.baseline_id, site.MEMORY)
-        if news.is_baseline or news.top:
+        if news.is_worth_posting:
             retention.keep_for_a_while(tx, run.id)
             language, in_a_chat = self._readers(tx, watch)
             shown = SiteCheckPresenter().shown(tx, run, language, in_a_chat=in_a_chat)

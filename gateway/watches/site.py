@@ -59,6 +59,9 @@ class SiteNews(BaseModel):
     is_baseline: bool
     watching: int
     found: int
+    is_full: bool
+    """Pages were left waiting at its limit, and so would a new one be."""
+    became_full: bool
     counts: dict[str, int]
     top: tuple[PageChange, ...]
     diff: str
@@ -67,13 +70,20 @@ class SiteNews(BaseModel):
 
     @property
     def coverage(self) -> Phrase:
-        return say("watch.coverage", watching=self.watching, count=self.found)
+        share = say("watch.coverage", watching=self.watching, count=self.found)
+        return sentences(share, say("watch.is_full")) if self.is_full else share
+
+    @property
+    def is_worth_posting(self) -> bool:
+        return self.is_baseline or self.became_full or bool(self.top)
 
     @property
     def summary(self) -> Phrase:
         if self.top:
             return sentences(say("watch.counts", **self.counts), self.coverage)
-        return self.coverage if self.is_baseline else sentences(say("watch.no_change"), self.coverage)
+        if self.is_baseline or self.became_full:
+            return self.coverage
+        return sentences(say("watch.no_change"), self.coverage)
 
 
 def news_of(reader: Reader, run: Run) -> SiteNews | None:
@@ -85,6 +95,7 @@ def news_of(reader: Reader, run: Run) -> SiteNews | None:
 class _Memory:
     known: dict[str, Known]
     saw_all: bool = True
+    is_full: bool = False
 
 
 @dataclass(frozen=True)
@@ -103,12 +114,15 @@ class SiteJob:
             return Failed(Shortfall("site_down", changes.failure))
 
         saw_all = not crawl.cut_short and not any(page.met_outage for page in crawl.pages)
-        await journal.keep(MEMORY, await asyncio.to_thread(shape.dump_json, _Memory(known, saw_all)))
+        now = _Memory(known, saw_all, is_full="page_limit" in crawl.cut_short)
+        await journal.keep(MEMORY, await asyncio.to_thread(shape.dump_json, now))
         watching = _pages_in(crawl)
         news = SiteNews(
             is_baseline=not before.known,
             watching=watching,
             found=watching + crawl.more_found,
+            is_full=now.is_full,
+            became_full=now.is_full and not before.is_full,
             counts={kind: changes.count(kind) for kind in ("added", "changed", "removed")},
             top=tuple(replace(c, lines=c.lines[:_MOST_LINES]) for c in changes.ranked[:MOST_CHANGES_SHOWN]),
             diff=changes.diff

@@ -10,7 +10,7 @@ from storage.runs import queries
 from storage.runs.tables import files as run_files
 from tests.fakes.site import Site, article
 from tests.gateway.talking import ANSWER, QUESTION, files, held_run, next_result, run_id, told
-from tests.gateway.watching import QUICKLY, Bot, text_of, watch_id
+from tests.gateway.watching import QUICKLY, Bot, opener, text_of, watch_id
 from tests.support.gateway import in_process
 from tests.support.shared_data import sqlite_doc
 from tests.support.waiting import eventually
@@ -18,10 +18,7 @@ from tests.support.waiting import eventually
 
 @pytest.fixture
 def open_bot(start, clock):
-    async def open_bot(*chats, **options):
-        return Bot(await start(*chats, **QUICKLY | options), clock)
-
-    return open_bot
+    return opener(start, clock)
 
 
 def page(site, path, *paragraphs, links=()):
@@ -186,6 +183,37 @@ async def test_a_page_that_was_beyond_the_limit_is_not_called_new(slack, open_bo
 
     assert await bot.posts_after(slack, hours=1) == []
     assert "/docs/waves" in docs.paths
+
+
+async def test_a_watch_that_fills_up_says_so_once(slack, open_bot, docs):
+    bot = await open_bot(slack)
+    await told(slack, f"/watch {docs.url('/docs/')} pages:3 hourly")
+    await bot.settled()
+    assert "is full" not in text_of(slack.messages(slack.public))
+    docs.serve(
+        "/docs/llms.txt", f"- [Waves]({docs.url('/docs/waves')})", headers={"Content-Type": "text/plain"}
+    )
+
+    [notice] = await bot.posts_after(slack, hours=1)
+
+    assert "Watching 3 of 4 pages. This watch is full, so it cannot notice new pages." in notice.text
+    assert await bot.posts_after(slack, hours=1) == []
+    assert "is full" in (await told(slack, "/watch list")).text
+
+
+async def test_a_member_follows_a_public_crawl_by_its_id_and_no_private_one(slack, open_bot, site):
+    bot, colleague = await open_bot(slack), {"user": slack.person(1), "chat": slack.person(1).direct}
+    site.hold("/tarn")
+    for place in (slack.public, slack.private):
+        await told(slack, f"/crawl {site.url('/tarn')}", chat=place)
+    public, private = sorted(await bot.read(queries.matching), key=lambda run: run.private)
+
+    refusal = await told(slack, f"/watch {private.id}", **colleague)
+    unknown = await told(slack, "/watch r_nonesuch", **colleague)
+    await told(slack, f"/watch {public.id}", **colleague)
+
+    assert refusal.text == unknown.text.replace("r_nonesuch", private.id)
+    assert [each.subject for each in await bot.watches()] == [public.id]
 
 
 async def test_five_failures_pause_a_watch_until_it_is_resumed(slack, open_bot, docs):

@@ -42,6 +42,13 @@ class Bot:
         return chat.messages(place or chat.public)[before:]
 
 
+def opener(start, clock):
+    async def open_bot(*chats, **options):
+        return Bot(await start(*chats, **QUICKLY | options), clock)
+
+    return open_bot
+
+
 def watch_id(seen):
     return re.search(r"w_\w{6}", seen.text)[0]
 
