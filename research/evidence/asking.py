@@ -27,6 +27,14 @@ class Question:
 
 
 @dataclass(frozen=True)
+class Form:
+    """What a question and a heading can share: that they are on how a subject works, or on its limits."""
+
+    name: str
+    subject: frozenset[str]
+
+
+@dataclass(frozen=True)
 class Ask:
     """A question, read for ranking."""
 
@@ -40,6 +48,9 @@ class Ask:
     background: tuple[str, ...]
     refers_back: bool
     about_now: bool
+    form: Form | None
+    sides: tuple[frozenset[str], ...]
+    """The whole words of each thing that is compared, without those that all of them share."""
 
 
 def read(question: Question, tokeniser: Tokeniser) -> Ask:
@@ -56,7 +67,17 @@ def read(question: Question, tokeniser: Tokeniser) -> Ask:
         background=tuple(dict.fromkeys(background)),
         refers_back=refers_back(question, tokeniser),
         about_now=bool(language.about_now.search(question.text)),
+        form=form_of(without_links(question.text), tokeniser),
+        sides=_told_apart([tokeniser.whole_words(side.text) for side in sides(question, tokeniser)]),
     )
+
+
+def form_of(text: str, tokeniser: Tokeniser) -> Form | None:
+    for name, pattern in tokeniser.language.forms.items():
+        if found := pattern.search(text):
+            rest = " ".join([text[: found.start()], *found.groups(""), text[found.end() :]])
+            return Form(name, frozenset(_topic(rest, tokeniser)) - tokeniser.class_terms)
+    return None
 
 
 def kind_of(text: str, language: Language) -> str | None:
@@ -112,6 +133,11 @@ def _names_asked(text: str, language: Language) -> list[str]:
     if language.stemmer == "german" or text.istitle() or text.isupper():  # capitals mark nothing there
         return []
     return names_in(text[:1].lower() + text[1:])
+
+
+def _told_apart(things: list[frozenset[str]]) -> tuple[frozenset[str], ...]:
+    shared = frozenset.intersection(*things) if things else frozenset()
+    return tuple(thing - shared for thing in things if thing - shared)
 
 
 def _is_long(name: tuple[str, ...]) -> bool:

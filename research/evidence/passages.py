@@ -13,6 +13,8 @@ from research.text.tokens import Tokeniser, words
 
 _NUMBERING = regex.compile(r"^(?:\(\d+\)|\d+(?:\.\d+)*\.|\d+(?:\.\d+)+)\s+|\s*[¶#§]$")
 _AFTER_THE_SUBJECT = regex.compile(r" \(|, | [-–—|·] ")
+_AMOUNT = regex.compile(r"(?!(?:1\d|20)\d\d\b)\p{Sc}?\d")  # a year often heads a column
+_WORDS_IN_A_TITLE = 3
 _LONGEST_LABEL = 90
 _LONGEST_ASKED_LABEL = 200
 
@@ -118,6 +120,12 @@ class Paragraph:
             spans = [(0, len(text))]
         return [Passage(self, position, *span) for position, span in enumerate(spans)]
 
+    @cached_property
+    def header(self) -> "Passage | None":
+        """A table's first row, unless that is data like the rest."""
+        is_headed = self.block.kind == "table" and not _opens_with_data(self.block.rows)
+        return self.passages[0] if is_headed else None
+
     def neighbour(self, step: int) -> "Paragraph | None":
         """The paragraph so many places on, if no heading or label stands between."""
         position = self.position + step
@@ -150,6 +158,16 @@ class Passage:
     def neighbour(self, step: int) -> "Passage | None":
         position, siblings = self.position + step, self.paragraph.passages
         return siblings[position] if 0 <= position < len(siblings) else None
+
+
+def _opens_with_data(rows: tuple[tuple[str, ...], ...]) -> bool:
+    """A sentence stands above a sentence, or a lone amount above an amount. Several may be a scale."""
+    columns = list(zip(*rows[:2], strict=False))
+    amounts = [column for column in columns if _AMOUNT.match(column[0])]
+    has_sentences = any(
+        all(is_statement(cell) and len(words(cell)) > _WORDS_IN_A_TITLE for cell in each) for each in columns
+    )
+    return has_sentences or (len(amounts) == 1 and all(map(_AMOUNT.match, amounts[0])))
 
 
 def _is_label(block: Block, following: tuple[Block, ...]) -> bool:

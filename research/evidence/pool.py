@@ -2,10 +2,11 @@
 
 import heapq
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
-from research.evidence import asking
+from research.evidence import asking, headings
 from research.evidence.asking import Question
 from research.evidence.passages import Page, Paragraph, Passage
 from research.evidence.weighing import PARAGRAPH_RANK, Match, Scales, best_of, readability
@@ -20,6 +21,7 @@ _FIRST_HOPS = 4
 _OPENING_PARAGRAPHS = 2
 _BY_FIRST_HOP = 0.8  # what a word is worth when only the passage that led here holds it
 _SOURCE_ORDER = 0.15
+_AHEAD = 0.01
 
 
 class Pool:
@@ -44,7 +46,8 @@ class Pool:
                     for passage in _most_promising(paragraph, scales)
                 ]
             )
-            self._ranked[question] = _best_first([*direct, *self._second_hops(direct, scales, relevance)])
+            hops = self._second_hops(direct, scales, relevance)
+            self._ranked[question] = _best_first([*self._openings(direct, scales), *direct, *hops])
         return self._ranked[question]
 
     def answers(self, question: Question, *, unless: Collection[str] = ()) -> list[Match]:
@@ -120,6 +123,16 @@ class Pool:
         score *= readability(passage) * scales.fitness(passage, credits)
         answers = scales.is_answered_by(passage, credits)
         return Match(passage, score, coverage, scales.held(credits), answers, via)
+
+    def _openings(self, direct: list[Match], scales: Scales) -> list[Match]:
+        """A section that is headed by the question answers it, whatever its words, and so comes first."""
+        found = [self._weigh(each, scales, 1) for each in headings.openings(scales.ask, self.pages)]
+        top = max((match.score for match in [*direct[:1], *found]), default=0)
+        return [
+            replace(match, score=top + _AHEAD * match.score, coverage=1, answers=True, opens_the_answer=True)
+            for match in found
+            if match.score
+        ]
 
     def _second_hops(
         self, direct: list[Match], scales: Scales, relevance: dict[Paragraph, float]

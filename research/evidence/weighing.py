@@ -51,6 +51,8 @@ class Match:
     answers: bool
     via: Passage | None = None
     """The first hop: the passage that names what this one is about."""
+    opens_the_answer: bool = False
+    """It opens a section whose heading is the question."""
 
     def strays_from(self, best: "Match") -> bool:
         """It drops something that a convincing answer holds, or hops on from one that is complete."""
@@ -101,7 +103,7 @@ class Scales:
 
     def credits(self, passage: Passage) -> Credits:
         paragraph = passage.paragraph
-        before = paragraph.passages[0] if paragraph.block.kind == "table" else passage.neighbour(-1)
+        before = paragraph.header if paragraph.block.kind == "table" else passage.neighbour(-1)
         announced = paragraph.neighbour(1) if introduces(passage.text) else None
         return best_of(
             self.found_in(passage.terms),
@@ -125,11 +127,14 @@ class Scales:
         )
 
     def fitness(self, passage: Passage, credits: Credits) -> float:
-        """A factor, below 1 for a passage that lacks a wanted figure or name, or tells of the past."""
+        """A factor, below 1 for a passage that lacks something wanted, is dated or digresses."""
+        language = self._tokeniser.language
+        digresses = self.ask.kind == "method" and bool(language.side_case.search(passage.text))
         lacks_a_figure = self._wants_a_figure and not self.has_the_shape(passage)
-        is_dated = self.ask.about_now and bool(self._tokeniser.language.about_then.search(passage.text))
+        is_dated = self.ask.about_now and bool(language.about_then.search(passage.text))
         lacks_a_name = not credits.keys() >= self.ask.names
-        return math.pow(_UNFIT, lacks_a_figure + is_dated + lacks_a_name / 2)
+        faults = lacks_a_figure + is_dated + digresses + self._lacks_a_side(passage) + lacks_a_name / 2
+        return math.pow(_UNFIT, faults)
 
     def is_answered_by(self, passage: Passage, credits: Credits) -> bool:
         """Enough of the question is there, and of a follow-up, enough of what is newly asked."""
@@ -166,6 +171,8 @@ class Scales:
                 return self.is_about(subject) > 0.5
             case "yes_or_no":
                 return self.is_about(passage.terms) > 0.6
+            case "comparison" if self._lacks_a_side(passage):
+                return False
             case kind:
                 pattern = self._tokeniser.language.answers.get(kind or "")
                 return bool(pattern and pattern.search(text))
@@ -176,6 +183,9 @@ class Scales:
         return self.share(best_of(found, understood or {})) * math.sqrt(
             min(1, len(found) / max(len(set(terms)), 1))
         )
+
+    def _lacks_a_side(self, passage: Passage) -> bool:
+        return any(side.isdisjoint(self._tokeniser.whole_words(passage.text)) for side in self.ask.sides)
 
     def _gives_a_name(self, passage: Passage) -> bool:
         """A name that was not asked stands close to what is asked of it, as in "built by Voss"."""
@@ -222,7 +232,7 @@ def readability(passage: Passage) -> float:
     """1 for a whole sentence or a table's row, less for what reads badly alone, 0 for what says nothing."""
     paragraph, text = passage.paragraph, passage.text
     if paragraph.block.kind == "table":
-        return 0.9 if passage.position else 0
+        return 0 if passage is paragraph.header else 0.9
     if paragraph.block.kind == "code":
         return 0.7
     if is_question(text):
@@ -241,6 +251,13 @@ def leans_back(passage: Passage) -> bool:
     language = passage.page.tokeniser.language
     text = passage.text if passage.position else language.turns.sub("", passage.text)
     return passage.paragraph.is_prose and bool(language.leans_back.search(text))
+
+
+def only_turns(passage: Passage) -> bool:
+    """Nothing ties it to the sentence before but a first word such as "However"."""
+    language = passage.page.tokeniser.language
+    rest = language.turns.sub("", passage.text)
+    return rest != passage.text and not language.leans_back.search(rest)
 
 
 def is_whole(passage: Passage) -> bool:

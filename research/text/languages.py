@@ -33,6 +33,7 @@ class Language:
     stop_words: frozenset[str]
     synonyms: tuple[str, ...]
     facets: tuple[str, ...]
+    class_words: str
     rewrites: tuple[tuple[Pattern, str], ...]
     framing: Pattern
     next_part: Pattern
@@ -41,8 +42,10 @@ class Language:
     turns: Pattern
     about_now: Pattern
     about_then: Pattern
+    side_case: Pattern
     points_away: Pattern
     sides: Pattern
+    forms: dict[str, Pattern]
     asks: dict[str, Pattern]
     answers: dict[str, Pattern]
 
@@ -66,7 +69,9 @@ def language(code: str) -> Language:
         stop_words=frozenset([*listed, *entry.get("stop_words", "").split()]),
         synonyms=tuple(entry.get("synonyms", ())),
         facets=tuple(entry.get("facets", ())),
+        class_words=entry.get("class_words", ""),
         rewrites=tuple((_compiled(pattern), words) for pattern, words in entry.get("rewrites", ())),
+        forms={name: _compiled(pattern) for name, pattern in entry.get("forms", {}).items()},
         asks={kind: _compiled(pattern) for kind, pattern in entry.get("asks", {}).items()},
         answers={kind: _compiled(pattern) for kind, pattern in entry.get("answers", {}).items()},
         **{name: _compiled(entry.get(name, _NEVER)) for name in patterns},

@@ -36,6 +36,7 @@ class Tokeniser:
         self._stemmer = Stemmer.Stemmer(self.language.stemmer, 0)
         self._stop_words = {_plain(word) for word in self.language.stop_words}
         self._seen: dict[str, tuple[str, ...]] = {}
+        self.class_terms = frozenset(self.terms(self.language.class_words))
 
     def terms(self, text: str) -> list[str]:
         seen = self._seen
@@ -45,6 +46,13 @@ class Tokeniser:
                 terms = seen[word] = self._analyse(word)
             found += terms
         return found
+
+    def whole_words(self, text: str) -> frozenset[str]:
+        """One term a word, so that `log` is not found in `redo_log` or in `redo-log`."""
+        return frozenset(term for word in words(text) for term in self._whole(word))
+
+    def _whole(self, word: str) -> list[str]:
+        return self.terms(word) if is_unspaced(word) else self.terms(word.replace("-", "_"))[:1]
 
     def _analyse(self, word: str) -> tuple[str, ...]:
         plain = _plain(word)

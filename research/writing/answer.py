@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from research.evidence.asking import Question
 from research.evidence.passages import Paragraph, Passage
 from research.evidence.pool import Pool
-from research.evidence.weighing import Match, best_of, leans_back
+from research.evidence.weighing import Match, best_of, leans_back, only_turns
 from research.text.sentences import introduces
 from research.writing.claims import Quoter
-from research.writing.excerpts import excerpt, following, listed_after, stands_alone, whole_list
+from research.writing.excerpts import excerpt, following, listed_after, section_from, stands_alone, whole_list
 
 # A further passage needs this gain. Its share of the best score counts towards it, and so do the rest.
 _WORTH_ADDING = 0.88
@@ -31,16 +31,23 @@ class Answer:
         self._chosen: list[Passage] = []
 
     def from_the_best_of(self, matches: Sequence[Match], *, avoiding: Collection[str]) -> list[Passage]:
+        first, form = matches[0], self._scales.ask.form
+        if form and first.opens_the_answer and not self._quoter.has(first.passage):
+            return self._quoter.take(section_from(first.passage, form.subject, self._room))
         best = self._lead(matches)
         if best.coverage >= _PLAINLY_RIGHT:
             self._room = min(self._room, _SENTENCES_WHEN_PLAIN)
         if steps := self._steps(best.passage.paragraph):
             return self._quoter.take(steps)
-        self._chosen += self._quoter.take([*self._subject_of(best), *_with_first_hop(best)])
+        self._chosen += self._quoter.take(self._opening(best))
         if self._scales.ask.kind == "list" and best.passage.paragraph.block.kind == "paragraph":
             self._chosen += self._quoter.take(listed_after(best.passage.paragraph))
         self._chosen += self._quoter.take(self._sequel(best.passage))
-        others = [each for each in self._ranked[:_CANDIDATES] if each.passage.text not in avoiding]
+        others = [
+            each
+            for each in self._ranked[:_CANDIDATES]
+            if _bears_on(each, best) and each.passage.text not in avoiding
+        ]
         while self._has_room() and (others := [each for each in others if self._quoter.is_new(each.passage)]):
             match = max(others, key=lambda each: self._gain(each, best))
             if self._gain(match, best) < _WORTH_ADDING:
@@ -66,6 +73,15 @@ class Answer:
         steps = whole_list(below) if below and below.block.kind == "item" else []
         return [*paragraph.passages, *steps] if steps and paragraph.is_prose else []
 
+    def _opening(self, best: Match) -> list[Passage]:
+        """A sentence that holds the whole question is not kept waiting for a mere "But" at its start."""
+        passage, scales = best.passage, self._scales
+        passages = [*self._subject_of(best), *_with_first_hop(best)]
+        holds_it_all = scales.found_in(passage.terms).keys() >= set(scales.ask.terms)
+        if holds_it_all and not best.via and only_turns(passage):
+            return passages[passages.index(passage) :]
+        return passages
+
     def _subject_of(self, match: Match) -> list[Passage]:
         """The sentence before, when only that says what this one is about, as with "The default is 10."."""
         passage, scales = match.passage, self._scales
@@ -78,7 +94,7 @@ class Answer:
     def _sequel(self, passage: Passage) -> Iterator[Passage]:
         """The sentence after the best one, where that carries its thought on."""
         scales, after = self._scales, following(passage)
-        if after and self._has_room():
+        if after and after.terms and self._has_room():
             completes = scales.has_the_shape(after) and not scales.has_the_shape(passage)
             goes_on = leans_back(after) or scales.ask.kind in EXPLAINED
             if (completes or goes_on) and self._fits(excerpt(after)):
@@ -110,6 +126,11 @@ class Answer:
 
     def _has_room(self) -> bool:
         return len(self._chosen) < self._room
+
+
+def _bears_on(match: Match, best: Match) -> bool:
+    """A high score is not enough: rare words of the question also turn up in passages on other things."""
+    return match.answers or match.passage.paragraph is best.passage.paragraph
 
 
 def _with_first_hop(match: Match) -> list[Passage]:

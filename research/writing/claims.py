@@ -5,6 +5,7 @@ from itertools import groupby
 
 from research.evidence.passages import Page, Passage
 from research.report import LONGEST_QUOTE, Claim, Evidence
+from research.text.sentences import introduces
 
 _SAME_WORDS = 0.75
 _SAME_STRETCH = 60  # characters
@@ -24,18 +25,23 @@ class Quoter:
         return passage in self._taken
 
     def take(self, passages: Iterable[Passage]) -> list[Passage]:
-        fresh = [each for each in dict.fromkeys(passages) if not self.has(each) or _is_header(each)]
+        fresh = [
+            each for each in dict.fromkeys(passages) if not self.has(each) or each is each.paragraph.header
+        ]
         self._taken += fresh
         return fresh
 
     def claims(self, passages: Iterable[Passage]) -> tuple[Claim, ...]:
-        """Passages of one paragraph come together where the first of them stood, and that one still leads."""
+        """Passages of one paragraph come together where the first of them stood.
+
+        That one still leads, unless it announces what comes after the paragraph.
+        """
         passages = list(dict.fromkeys(passages))
-        firsts = {each.paragraph: (place, each.position) for place, each in reversed([*enumerate(passages)])}
+        firsts = {each.paragraph: (place, each) for place, each in reversed([*enumerate(passages)])}
 
         def order(passage: Passage) -> tuple[int, bool, int]:
-            place, position = firsts[passage.paragraph]
-            return place, passage.position < position, passage.position
+            place, first = firsts[passage.paragraph]
+            return place, passage.position < first.position and not introduces(first.text), passage.position
 
         passages.sort(key=order)
         claims: list[Claim] = []
@@ -62,7 +68,7 @@ class Quoter:
 
     def _of_one_paragraph(self, passages: list[Passage], *, listed: bool) -> Iterator[Claim]:
         block = passages[0].paragraph.block
-        if block.kind == "table":
+        if passages[0].paragraph.header:
             has_cells = len(block.rows) == len(passages[0].paragraph.passages)
             yield Claim(
                 kind="table",
@@ -73,22 +79,19 @@ class Quoter:
                 ),
             )
             return
+        are_rows = block.kind == "table"  # without a header they read best as a list
         for place, passage in enumerate(passages):
             yield Claim(
                 kind="code" if block.kind == "code" else "sentence",
                 text=passage.text,
                 evidence=tuple(self.evidence(passage)),
-                continues=place > 0 and passages[place - 1].position < passage.position,
-                listed=listed,
+                continues=not are_rows and place > 0 and passages[place - 1].position < passage.position,
+                listed=listed or are_rows,
             )
 
 
 def figures(passage: Passage) -> set[str]:
     return {term for term in passage.terms if term[0].isdigit()}
-
-
-def _is_header(passage: Passage) -> bool:
-    return passage.paragraph.block.kind == "table" and passage.position == 0
 
 
 def _says_the_same(one: Passage, other: Passage) -> bool:

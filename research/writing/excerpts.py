@@ -1,6 +1,7 @@
 """A passage with what it needs to be read alone: the sentence it leans on, the code it announces."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from research.evidence.passages import Paragraph, Passage
 from research.evidence.weighing import is_whole, leans_back
@@ -44,8 +45,23 @@ def listed_after(paragraph: Paragraph) -> list[Passage]:
     """The list or the table that comes next."""
     below = paragraph.neighbour(1)
     if below and below.block.kind == "table":
-        return _rows(below, below.passages[1 : 1 + _FIRST_ROWS])
+        return _rows(below, below.passages[: 1 + _FIRST_ROWS])
     return list(_items(below)) if below and below.block.kind == "item" else []
+
+
+def section_from(first: Passage, subject: frozenset[str], room: int) -> list[Passage]:
+    """A section's opening sentences, or its list. Of a paragraph that only sets the scene, one is enough."""
+    paragraph, below = first.paragraph, first.paragraph.neighbour(1)
+    if introduces(first.text):
+        return [first, *_announced(first)]
+    if paragraph.block.kind == "item":
+        return list(_items(paragraph))
+    sentences = paragraph.passages
+    if below and below.block.kind == "paragraph":
+        sets_the_scene = subject.isdisjoint(paragraph.vocabulary) and not subject.isdisjoint(below.vocabulary)
+        sentences = [*(sentences[:1] if sets_the_scene else sentences), *below.passages]
+    opening = [first, *takewhile(is_whole, sentences[1:room])]
+    return [passage for each in opening for passage in (each, *_announced(each))]
 
 
 def following(passage: Passage) -> Passage | None:
@@ -102,4 +118,4 @@ def _rows(table: Paragraph, wanted: list[Passage]) -> list[Passage]:
     """A small table is quoted whole. A large one keeps its header and whole rows."""
     if len(table.block.text) <= _LARGEST_WHOLE_TABLE:
         return table.passages
-    return list(dict.fromkeys([table.passages[0], *wanted]))
+    return list(dict.fromkeys(filter(None, [table.header, *wanted])))

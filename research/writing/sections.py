@@ -56,8 +56,7 @@ def section(heading: str, passages: list[Passage], quoter: Quoter) -> Section:
 def take_whole(passage: Passage, quoter: Quoter) -> list[Passage]:
     """Its excerpt, if that is new and can be read alone."""
     passages = excerpt(passage)
-    is_prose = passage.paragraph.is_prose
-    overlaps = any(quoter.has(each) for each in passages if is_prose or each.position)
+    overlaps = any(quoter.has(each) for each in passages if each is not passage.paragraph.header)
     return quoter.take(passages) if stands_alone(passages) and not overlaps and quoter.is_new(passage) else []
 
 
