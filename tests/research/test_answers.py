@@ -61,7 +61,7 @@ async def test_a_paragraph_that_only_sets_the_scene_gives_one_sentence(desk):
 async def test_a_line_in_the_form_of_the_question_leads_to_its_list(desk):
     text = (
         "# Spool\n\nAdvantages include:\n\n- It is quick.\n- It is small.\n\n"
-        "## Locks\n\nA further advantage of the spool is that it takes no lock."
+        "## Spool advantage two\n\nA further advantage of the spool is this one:\n\nIt takes no lock."
     )
     said = await answer(desk, "What are the advantages of the spool?", text)
     assert said == "Advantages include: It is quick. It is small."
@@ -76,7 +76,8 @@ async def test_when_not_to_use_a_thing_is_answered_by_what_it_is_suitable_for(de
 async def test_a_passage_that_scores_well_but_does_not_answer_stays_out_of_the_answer(desk):
     scope = desk.files(
         a="# Support\n\nKestrel Gold costs $90 a year.",
-        b="# The price of a plan\n\nThe price of a plan for plums is 3 lookups.",
+        b="# Lookups\n\n## The price plan\n\nThe price plan for plums needs 3 lookups.",
+        c="# Kestrel Gold\n\nIt is blue.\n\nIt is new.\n\nIt is small.",
     )
     run = await desk.ask("What is the price of the Kestrel Gold plan?", scope=scope)
     assert run.answer == "Kestrel Gold costs $90 a year."
@@ -96,12 +97,18 @@ async def test_how_to_do_it_comes_before_history_and_special_cases(desk):
     assert (await answer(desk, "How do I copy a queue?", text)).startswith(way)
 
 
-@pytest.mark.parametrize("wording", ["an online queue", "a live queue", "a queue while it is in use"])
+@pytest.mark.parametrize("wording", ["an online queue", "a live queue"])
 async def test_while_it_is_in_use_is_found_in_the_usual_words_for_it(desk, wording):
     way = f"To copy {wording}, run the mirror tool."
-    text = f"{way}\n\nA queue holds jobs."
+    text = f"To copy a queue, run the stop tool and then the pack tool.\n\n{way}"
     run = await desk.ask("How do I copy a queue while it is in use?", scope=desk.files(a=text))
     assert (run.report.answered, run.report.answer[0].text) == (True, way)
+
+
+async def test_a_source_that_says_in_use_itself_still_answers(desk):
+    way = "To copy a queue while it is in use, run the mirror tool."
+    run = await desk.ask("How do I copy a queue while it is in use?", scope=desk.files(a=way))
+    assert (run.report.answered, run.answer) == (True, way)
 
 
 async def test_a_comparison_leads_with_a_sentence_that_names_each_side_in_its_own_right(desk):
