@@ -22,6 +22,7 @@ from gateway.inquiry.attachments import fetching_attachments
 from gateway.inquiry.resolver import Resolver
 from gateway.libraries.librarian import Librarian
 from gateway.operating.allowance import Allowance
+from gateway.runs.clearance import Clearance
 from gateway.runs.deciding import Decisions
 from gateway.runs.presence import Presence
 from gateway.runs.runner import Runner
@@ -76,7 +77,8 @@ async def open_app(
 
         alerts, services = _services(configuration, adapters)
         libraries, crawler = Libraries(database, configuration.home), Crawler(web.fetcher)
-        librarian = Librarian(database, libraries, crawler, extractor)
+        cleared = settings.acquisition.private_hosts_channels
+        librarian = Librarian(database, libraries, crawler, extractor, cleared)
         researcher = Researcher(
             web.searcher,
             web.fetcher,
@@ -93,7 +95,14 @@ async def open_app(
             "watch": SiteJob(crawler),
             "library": fetching_attachments(librarian, adapters),
         }
-        runner = Runner(database, services.runs, jobs, presence, settings.runs, clock)
+        runner = Runner(
+            database,
+            services.runs,
+            Clearance(database, cleared).binding(jobs),
+            presence,
+            settings.runs,
+            clock,
+        )
         yield App(
             configuration,
             clock,

@@ -34,7 +34,7 @@ def paid(tmp_path, model, searxng):
         research.allow_thin = true
         models.default = "fake/model"
         endpoints.fake = {{ base_url = "{model.endpoint()["base_url"]}", context_window = 32000 }}
-        prices."fake/model" = {json.dumps(model.settings(price=(1, 2))["prices"]["fake/model"]).replace(":", " =")}
+        prices."fake/model" = {{ input = 1, output = 2 }}
         """
     )
     return {"searxng": searxng}

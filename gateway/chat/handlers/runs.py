@@ -27,7 +27,7 @@ MOST_LISTED = 10
 
 
 def list_runs(turn: Turn, _words: str) -> Reply:
-    found = turn.readers_of_the_reply.runs(turn.tx, limit=MOST_LISTED)
+    found = turn.readers_of_the_reply.runs(turn.tx, ~runs.c.archived, limit=MOST_LISTED)
     if not found:
         return turn.reply(say("chat.no_runs"))
     return turn.reply([_line(turn, run) for run in found], buttons=_cancel_buttons(turn, found))

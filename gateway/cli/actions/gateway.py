@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import structlog
 
-from adapters.terminal import TerminalAdapter
+from adapters.terminal import ACCOUNT, TerminalAdapter
 from config.addresses import TERMINAL
 from config.clock import SystemClock
 from config.phrases import say
@@ -61,7 +61,7 @@ async def chat(shell: Shell) -> Exit:
 
 
 def _is_busy(reader: Reader) -> bool:
-    return queries.exists(reader, runs.c.origin == TERMINAL, runs.c.status.in_(ACTIVE)) or bool(
+    return queries.exists(reader, runs.c.asker == str(ACCOUNT), runs.c.status.in_(ACTIVE)) or bool(
         errands.outstanding(reader)
     )
 

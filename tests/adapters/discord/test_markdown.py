@@ -61,7 +61,7 @@ def test_two_harmless_halves_do_not_meet_as_a_link():
 
 
 def test_ordinary_prose_is_left_alone():
-    prose = "At 10:30 (UTC), C++ was 3.5x faster - see issue #12: why?"
+    prose = "At 10:30 (UTC), C++ was 3.5x faster - see note #12: why?"
     assert written(Text(prose))["content"] == prose
 
 

@@ -33,9 +33,7 @@ def test_what_telegram_would_link_becomes_code_without_the_punctuation_around_it
 
 
 def test_ordinary_prose_gets_no_code():
-    prose = (
-        "It costs $5, e.g. 3.5% and/or 1/2 in C# on 2024/05/01 (v3.45.1, U.S.A.). Issue #12 @ noon. 好。好"
-    )
+    prose = "It costs $5, e.g. 3.5% and/or 1/2 in C# on 2024/05/01 (v3.45.1, U.S.A.). Note #12 @ noon. 好。好"
     assert html_of(words(prose)) == prose
 
 
