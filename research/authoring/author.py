@@ -14,9 +14,8 @@ from research.authoring.proof import Proof
 from research.authoring.setting import Setting
 from research.brief import Brief
 from research.checking import Checked, check
-from research.claims import accuracy_of
+from research.claims import accuracy_of, links_in
 from research.crew.counsel import Counsel
-from research.crew.words import addresses_in
 from research.evidence.quotes import Quote, as_passages
 from research.models import Answer, ModelFailed, Passage
 from research.report import Authorship, CheckerUsed
@@ -66,7 +65,8 @@ class Author:
 
     async def check(self, key: str, written: Written) -> Checked:
         """The draft is not `answered` if nothing of its answer passed."""
-        proof, manuscript = Proof(self.counsel, written.quotes), written.manuscript
+        manuscript = written.manuscript
+        proof = Proof(self.counsel, written.quotes, [each.text for each in self.sources])
         rulings = await proof.rule_on(key, manuscript.statements)
         evidence = (each for quote in written.quotes for each in (quote.text, *quote.context))
         kept = (each.text for each in rulings.kept.values())
@@ -116,7 +116,7 @@ class Author:
         if isinstance(answer, ModelFailed):
             self.counsel.do_without(answer.detail, say("crew.no_story"))
             return []
-        return [each for each in paragraphs_of(self._whole(answer)) if not addresses_in(each)]
+        return [each for each in paragraphs_of(self._whole(answer)) if not links_in(each)]
 
     def _described(self, checker: str) -> CheckerUsed:
         accuracy = accuracy_of(

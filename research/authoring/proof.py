@@ -1,13 +1,16 @@
 """Every statement against the quotes that it cites: both layers of the check, and one rewrite."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+import regex
 from pydantic import BaseModel
 
 from config.phrases import say
+from research.authoring.lexicon import Lexicon
 from research.authoring.manuscript import Statement, paragraphs_of, unmarked
-from research.claims import Checker, Judgement, Pair, WordChecker, check_claims
+from research.claims import Checker, Judgement, Pair, WordChecker, check_claims, unquoted
 from research.claims.model_checker import ModelChecker
 from research.crew.counsel import Counsel
 from research.crew.words import addresses_in, visible
@@ -21,6 +24,7 @@ _CHECKED_TOGETHER = 8
 _MOST_REWRITTEN = 20
 _LONGEST_STATEMENT = 2000
 _LONGEST_FLAGGED = 500
+_LEAD_IN = regex.compile(r"^[^:.]{1,60}(?=: | [–—-] )")
 _REWRITE = (
     "Each claim failed its check. Rewrite it in the same language so that it says only what the numbered "
     "passages say, ending with their ids, like [2]. Leave out a claim that cannot be saved."
@@ -46,8 +50,10 @@ class Rulings:
 
 
 class Proof:
-    def __init__(self, counsel: Counsel, quotes: Sequence[Quote]) -> None:
+    def __init__(self, counsel: Counsel, quotes: Sequence[Quote], sources: Sequence[str] = ()) -> None:
         """`quotes` are those that the writer was shown, in the order of their numbers."""
+        self._evidence = "\n".join(text for quote in quotes for text in (quote.text, *quote.context))
+        self.lexicon = Lexicon(sources, self._evidence)
         self._counsel = counsel
         self._quotes = quotes
         self._checker: Checker = WordChecker()
@@ -83,12 +89,18 @@ class Proof:
     def evidence_of(self, statement: Statement) -> tuple[Evidence, ...]:
         return tuple(dict.fromkeys(each for quote in self.cited_by(statement) for each in quote.evidence))
 
+    def words_of(self, statement: Statement) -> str:
+        """As it is published. A quotation that was translated is no longer one."""
+        if statement.kind == "code":
+            return statement.text
+        return unquoted(statement.text, [t for q in self.cited_by(statement) for t in (q.text, *q.context)])
+
     async def _faults(
         self, key: str, statements: Sequence[Statement], rulings: Rulings
     ) -> dict[Statement, Flagged]:
         faults = {each: fault for each in statements if (fault := self._plain_fault(each))}
         open_ones = [each for each in statements if each not in faults and each.kind != "code"]
-        pairs = [self._pair(each) for each in open_ones]
+        pairs = await asyncio.to_thread(lambda: [self._pair(each) for each in open_ones])
         batches = await together(
             check_claims(self._checker, f"{key}/{start}", pairs[start : start + _CHECKED_TOGETHER])
             for start in range(0, len(pairs), _CHECKED_TOGETHER)
@@ -112,7 +124,7 @@ class Proof:
     def _plain_fault(self, statement: Statement) -> Flagged | None:
         """What needs no judge. Code is copied or it is wrong, and so is a sentence around an address."""
         quotes = self.cited_by(statement)
-        is_copied = _squeezed(statement.text) in _squeezed(" ".join(quote.text for quote in quotes))
+        is_copied = _is_copied(statement.text, " ".join(quote.text for quote in quotes))
         if not quotes:
             why = "source_not_read" if statement.cites else "no_citation"
         elif len(statement.text) > _LONGEST_STATEMENT:
@@ -129,13 +141,11 @@ class Proof:
         quotes = self.cited_by(statement)
         passages = [*dict.fromkeys(quote.text for quote in quotes)]
         context = [*dict.fromkeys(each for quote in quotes for each in (*quote.context, quote.url))]
-        claim = statement.text
-        if statement.labels:  # a column's capital letter would pass for a name
-            row, column = statement.labels
-            is_a_name = any(
-                column in quote.text or column in " ".join(quote.context) for quote in self._quotes
-            )
-            claim = f"{row}, {column if is_a_name else column[:1].lower() + column[1:]}: {claim}"
+        claim = _LEAD_IN.sub(lambda label: self.lexicon.uncapitalised(label[0]), statement.text)
+        if statement.labels:  # a capital letter would pass for a name
+            row, column = map(self.lexicon.uncapitalised, statement.labels)
+            cell = claim if " " in claim else self.lexicon.uncapitalised(claim)
+            claim = f"{row}, {column if column in self._evidence else column.lower()}: {cell}"
         return Pair(claim, passages, context, [quote.calculated for quote in quotes if quote.calculated])
 
     async def _rewrites(self, key: str, faults: Mapping[Statement, Flagged]) -> dict[Statement, Statement]:
@@ -178,5 +188,7 @@ def _as_flagged(statement: Statement) -> str:
     return text if len(text) <= _LONGEST_FLAGGED else f"{text[:_LONGEST_FLAGGED]}…"
 
 
-def _squeezed(text: str) -> str:
-    return " ".join(text.split())
+def _is_copied(text: str, source: str) -> bool:
+    """In whole words: neither "1 metres" nor "rm -r /" is copied from "41 metres" or "rm -r /tmp/x"."""
+    words = r"\s+".join(map(regex.escape, text.split()))
+    return bool(regex.search(rf"""(?<![^\s`"“(]){words}(?![^\s`"”).,;:]|[.,:]\w)""", source))

@@ -1,18 +1,24 @@
 """A manuscript and the rulings on it, set as a draft. Headings, labels and remarks are checked here."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from config.phrases import Phrase, say, verbatim
-from research.authoring.manuscript import Grid, Manuscript, Piece, Statement
+from research.authoring.lexicon import asserts, is_a_label
+from research.authoring.manuscript import CAVEATS, Grid, Manuscript, Piece, Statement
 from research.authoring.proof import Proof, Rulings
-from research.claims import unknown_facts
+from research.claims import unknown_facts, unquoted
+from research.claims.names import is_ordinary
 from research.crew.words import LONGEST_LINE, addresses_in
 from research.report import Cell, Claim, Flagged, Section
 from research.text.languages import language
+from research.text.tokens import Tokeniser
+from research.text.tokens import words as words_in
 from research.writing.draft import RELATED_WORK, Draft
 
 _MOST_REMARKS = 5
 _LONGEST_REMARK = 400
+_OWN_WORDS_OF_A_HEADING = 3
 
 
 class Setting:
@@ -22,28 +28,23 @@ class Setting:
         self._rulings = rulings
         self._allowed = allowed
         self._language = code
+        self._terms = Tokeniser(code).terms
         self._verdicts: dict[str, bool] = {}
         self._calculations: dict[str, None] = {}
 
     def draft(self, manuscript: Manuscript) -> Draft:
         answer = tuple(self._claims(manuscript.answer))
         bodies = [(heading, tuple(self._claims(pieces))) for heading, pieces in manuscript.sections]
-        remarks = [each.text for each in manuscript.limitations if isinstance(each, Statement)][
-            :_MOST_REMARKS
-        ]
+        has_a_title = self._passes(manuscript.title) and not self._own_words(manuscript.title)
         return Draft(
             answered=bool(answer),
-            title=manuscript.title if self._passes(manuscript.title) else "",
+            title=manuscript.title if has_a_title else "",
             answer=answer,
             sections=tuple(
                 Section(heading=self._heading(words), claims=each) for words, each in bodies if each
             ),
             limitations=(
-                *(
-                    say("crew.writer_remarks", text=each)
-                    for each in remarks
-                    if self._passes(each, _LONGEST_REMARK)
-                ),
+                *(say("crew.writer_remarks", text=each) for each in self._remarks(manuscript)),
                 *(say("crew.calculated", sum=each) for each in self._calculations),
             ),
             story=manuscript.story,
@@ -52,7 +53,29 @@ class Setting:
     def _heading(self, words: str) -> Phrase:
         if words.casefold() == RELATED_WORK.render().casefold():
             return RELATED_WORK
-        return verbatim(words) if words and self._passes(words) else say("report.findings")
+        if words == CAVEATS:
+            return say("crew.caveats")
+        most = 0 if asserts(words) else _OWN_WORDS_OF_A_HEADING
+        is_fit = words and self._passes(words) and max(map(self._own_words, words.split(": ", 1))) <= most
+        return verbatim(words) if is_fit else say("report.findings")
+
+    def _own_words(self, heading: str) -> int:
+        """No footnote vouches for a heading, so it may not say in words of its own what no claim does."""
+        telling = (
+            word
+            for word in map(str.lower, words_in(heading))
+            if not (is_a_label(word) or is_ordinary(word.removesuffix("s"), self._language))
+        )
+        return sum(not self._known_terms.issuperset(self._terms(word)) for word in telling)
+
+    @cached_property
+    def _known_terms(self) -> set[str]:
+        return set(self._terms(" ".join(self._allowed)))
+
+    def _remarks(self, manuscript: Manuscript) -> Iterator[str]:
+        for remark in manuscript.remarks[:_MOST_REMARKS]:
+            if self._passes(remark.text, _LONGEST_REMARK):
+                yield unquoted(remark.text, self._allowed)
 
     def _claims(self, pieces: Sequence[Piece]) -> Iterator[Claim]:
         paragraph = broken_paragraph = None
@@ -66,7 +89,7 @@ class Setting:
             else:
                 yield Claim(
                     kind="code" if kept.kind == "code" else "sentence",
-                    text=kept.text,
+                    text=self._proof.words_of(kept),
                     evidence=self._proof.evidence_of(kept),
                     continues=kept.paragraph == paragraph,
                     listed=kept.listed,
@@ -99,7 +122,9 @@ class Setting:
 
     def _cell(self, statement: Statement | None) -> Cell:
         kept = self._kept(statement) if statement else None
-        return Cell(text=kept.text, evidence=self._proof.evidence_of(kept)) if kept else Cell()
+        return (
+            Cell(text=self._proof.words_of(kept), evidence=self._proof.evidence_of(kept)) if kept else Cell()
+        )
 
     def _kept(self, statement: Statement) -> Statement | None:
         if kept := self._rulings.kept.get(statement):
@@ -120,5 +145,5 @@ class Setting:
             return Flagged(text=f"{words[:longest]}…", why="too_long")
         if addresses_in(words):
             return Flagged(text=words, why="link_not_read")
-        stray = unknown_facts(words, self._allowed)
+        stray = unknown_facts(self._proof.lexicon.uncapitalised(words), self._allowed)
         return stray and Flagged(text=words, why=stray.code, detail=stray.phrase)

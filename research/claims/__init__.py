@@ -1,7 +1,7 @@
 """The claim check: rules that no model can overrule, then a judge of support. See docs/checking.md."""
 
 from research.claims.accuracy import Accuracy, accuracy_of
-from research.claims.agreement import Disagreement, disagreement, unknown_facts
+from research.claims.agreement import Disagreement, disagreement, links_in, unknown_facts, unquoted
 from research.claims.checker import Checker, Judgement, Pair, check_claims
 from research.claims.word_checker import WordChecker
 
@@ -15,5 +15,7 @@ __all__ = [
     "accuracy_of",
     "check_claims",
     "disagreement",
+    "links_in",
     "unknown_facts",
+    "unquoted",
 ]

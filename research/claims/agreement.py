@@ -28,12 +28,17 @@ Code = Literal[
 ]
 
 _QUOTATION = regex.compile(
-    r"""["“„]([^"“”„]+)["”“]|«([^«»]+)»|「([^「」]+)」|(?<!\w)'(\w[^']+ [^']+)'(?!\w)"""
+    r"""["“„]([^"“”„]+)["”“]|[«»]([^«»]+)[»«]|[「『]([^「」『』]+)[」』]"""
+    r"""|(?<!\w)['‘](\w[^'’]+ [^'’]+)['’](?!\w)"""
 )
 _OMISSION = regex.compile(r"\.\.\.|\[[^\]]*\]")
 _LINK = regex.compile(r"""(?i)\b(?:[a-z][a-z+]{1,9}://|www\.|mailto:|doi:\s?|10\.\d{4,9}/)[^\s<>"“”`\]]+""")
 _HOST = regex.compile(
     r"(?i)(?<![\w.])(?:[\w.+-]{1,64}@)?(?:[a-z\d-]{1,63}\.){1,5}(?:com|org|net|edu|gov|io|dev|info)\b(?:/[^\s)\]]*)?"
+)
+# A host under any other ending, which chat programs make a link of. A file or a function may look the same.
+_DOTTED = regex.compile(
+    r"(?a)(?<![\w.-])(?:(?:[\w-]{2,63}\.){1,5}[a-z]{2,24}\b|\w\.[a-z]{2,24}(?=/))(?:/[\w/-]+)?"
 )
 _NAME_BEFORE = regex.compile(r"(?r)\b\p{Lu}(?:\p{L}{3,} |\p{Lu}+ |\p{L}*-?)$")
 _LINK_PREFIX = regex.compile(r"^(?:https?://)?(?:www\.)?(?:doi\.org/|doi:\s?)?")
@@ -68,6 +73,19 @@ def unknown_facts(text: str, allowed: Sequence[str]) -> Disagreement | None:
     return next(_stray_facts(Wording(text, allowed), (), (), is_heading=True), None)
 
 
+def links_in(text: str) -> list[str]:
+    """All that a reader could take for an address."""
+    return [link for pattern in (_LINK, _HOST, _DOTTED) for link in pattern.findall(tidy(text))]
+
+
+def unquoted(text: str, passages: Sequence[str]) -> str:
+    """Without the quotation marks round words that the passages do not hold."""
+    letters = _letters(tidy("\n".join(passages)))
+    return _QUOTATION.sub(
+        lambda match: match[0] if _is_quoted(words := "".join(match.groups("")), letters) else words, text
+    )
+
+
 def _stray_facts(
     wording: Wording, context: Sequence[str], calculated: Sequence[str], *, is_heading: bool = False
 ) -> Iterator[Disagreement]:
@@ -93,6 +111,9 @@ def _stray_links(claim: str, source: str) -> Iterator[Disagreement]:
     for link in (*_LINK.findall(claim), *_HOST.findall(_LINK.sub(" ", claim))):
         if _bare(link) not in known:
             yield Disagreement("link_absent", link.rstrip(_AFTER_A_LINK))
+    for name in _DOTTED.findall(_HOST.sub(" ", _LINK.sub(" ", claim))):
+        if not regex.search(rf"(?ai)(?<![\w-]){regex.escape(name.rstrip('/'))}(?!\w)", source):
+            yield Disagreement("link_absent", name)
 
 
 def _bare(link: str) -> str:
@@ -103,8 +124,12 @@ def _stray_quotations(claim: str, source: str) -> Iterator[Disagreement]:
     letters = _letters(source)
     for match in _QUOTATION.finditer(claim):
         quoted = "".join(match.groups(""))
-        if not all(_letters(part) in letters for part in _OMISSION.split(quoted)):
+        if not _is_quoted(quoted, letters):
             yield Disagreement("quotation_absent", quoted)
+
+
+def _is_quoted(quoted: str, letters: str) -> bool:
+    return all(_letters(part) in letters for part in _OMISSION.split(tidy(quoted)))
 
 
 def _letters(text: str) -> str:

@@ -90,8 +90,11 @@ class Mentions:
         return (f" {phrase}" if phrase.isascii() else phrase).replace("-", " ") in self._running
 
     def _may_be_translated(self, name: Name, missing: list[str]) -> bool:
-        if self._ours == "de" or not can_be_sounded(self._source.text):
+        if not can_be_sounded(self._source.text):
             return True
+        if self._ours == "de":  # any noun has a capital, but two side by side are a name
+            is_a_name = len(missing) > 1 and " " in name.text and not looks_common(missing[0], "de")
+            return not is_a_name or any(sounds_among(word, self._sounds) for word in missing)
         if any(len(word) > 2 and is_ordinary(word, self._ours) for word in name.words):
             return True  # it describes, as World Health Organization does
         translates = vocabulary(self._ours).translates

@@ -24,8 +24,10 @@ def stray_figure(claimed: Sequence[Figure], given: Sequence[Figure], claim: Text
 
 def _is_borne_out(figure: Figure, given: Sequence[Figure], claim: Text) -> bool:
     agreeing = [other for other in given if _agrees(figure, other)]
-    if _is_displaced(figure, agreeing, given):
-        return False
+    if rivals := _in_its_place(figure, agreeing, given):
+        # "is 12 metres taller" does not take the place of "is 41 metres tall", if 12 can be worked out.
+        is_a_difference = _compares(figure, claim) and not any(_compares(each, claim) for each in rivals)
+        return is_a_difference and _is_worked_out(figure, given, claim)
     if _is_counted_otherwise(figure, given, claim.language):
         agreeing = [each for each in agreeing if not _counts_something_else(each, figure, claim.language)]
     elif figure.is_loose:
@@ -33,15 +35,19 @@ def _is_borne_out(figure: Figure, given: Sequence[Figure], claim: Text) -> bool:
     return bool(agreeing) or _is_worked_out(figure, given, claim)
 
 
-def _is_displaced(figure: Figure, agreeing: Sequence[Figure], given: Sequence[Figure]) -> bool:
-    """The passage has the claim's very wording round another figure."""
+def _in_its_place(figure: Figure, agreeing: Sequence[Figure], given: Sequence[Figure]) -> list[Figure]:
+    """The other figures round which the passage has the claim's very wording."""
     place = figure.surroundings
     least = max(_SAME_PLACE, 2 + max((place.likeness(each.surroundings) for each in agreeing), default=0))
-    return any(
-        place.is_same_place(other.surroundings, least)
+    return [
+        other
         for other in given
-        if other.unit == figure.unit and not other.is_loose
-    )
+        if other.unit == figure.unit and not other.is_loose and place.is_same_place(other.surroundings, least)
+    ]
+
+
+def _compares(figure: Figure, claim: Text) -> bool:
+    return any(map(vocabulary(claim.language).comparative.fullmatch, figure.surroundings.after[:2]))
 
 
 def _agrees(figure: Figure, other: Figure) -> bool:
@@ -125,6 +131,7 @@ def _is_worked_out(figure: Figure, given: Sequence[Figure], claim: Text) -> bool
     near = claim.text[max(0, figure.start - _CUE_REACH) : figure.end + _CUE_REACH]
     cues = vocabulary(claim.language).cues
     steps = {step for step, cue in cues.items() if cue.search(claim.text if step == "adds" else near)}
+    steps |= {"subtracts"} if _compares(figure, claim) else set()
     operands = [each for each in given if each.values and each.values[0] and not each.is_loose]
     if len(operands) > _OPERANDS_APART + 1:
         topic = set(words(claim.text.lower())) - language(claim.language).stop_words

@@ -37,6 +37,7 @@ class Vocabulary:
     cues: Mapping[str, Pattern]
     negates: Pattern
     denies: Pattern
+    comparative: Pattern
     than: Pattern
     opposites: tuple[tuple[Pattern, Pattern], ...]
     ordinary: frozenset[str]
@@ -74,6 +75,7 @@ def vocabulary(code: str) -> Vocabulary:
         cues={key: _whole(pattern(key)) for key in _CUES},
         negates=_whole(pattern("negates")),
         denies=_whole(f"{pattern('negates')}|{pattern('denies')}"),
+        comparative=_whole(pattern("comparative")),
         than=_whole(pattern("than")),
         opposites=tuple(
             (_whole("|".join(up.split())), _whole("|".join(down.split())))

@@ -68,7 +68,7 @@ class Asking(Generic[T]):
         """None when the model is to be asked again."""
         candidate, is_cut_off = self._candidate, reply.ending == "cut_off"
         if reply.ending == "refused":
-            return failure("refused", candidate.name, self._caller.endpoints.quotable(reply.text))
+            return failure("refused", candidate.name)  # its words would reach the reader unchecked
         try:
             value = self._shape.read(reply.text)
         except Unusable as why:

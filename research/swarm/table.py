@@ -97,7 +97,9 @@ class _CellWriter:
                 rulings.flagged.append(Flagged(text=text, why="unsupported", detail=say("swarm.other_point")))
                 kept = None
             cells[place] = (
-                Cell(text=kept.text, evidence=proof.evidence_of(kept)) if kept else row.cells[place]
+                Cell(text=proof.words_of(kept), evidence=proof.evidence_of(kept))
+                if kept
+                else row.cells[place]
             )
         checkers = tuple(CheckerUsed(name=name) for name in sorted(rulings.checkers))
         authorship = Authorship(model=answer.model, checkers=checkers, rewritten=rulings.rewritten)

@@ -36,6 +36,16 @@ NUMBERS = [
     ("It has 40 cats and 25 dogs.", "It has 65 animals in total.", "It has 66 animals in total."),
     ("It has 40 cats and 25 dogs.", "It has 15 more cats than dogs.", "It has 15 cats."),
     ("Sales went from 200 to 250.", "Sales rose by 25%.", "Sales rose by 35%."),
+    (
+        "The tower is 41 metres tall, the mast 29 metres.",
+        "The tower is 12 metres taller.",
+        "The tower is 29 metres taller.",
+    ),
+    (
+        "The tower is 41 metres tall, the mast 29 metres.",
+        "The tower is 41 metres tall.",
+        "The tower is 12 metres tall.",
+    ),
     ("It ran from 1939 to 1975.", "It ran for 36 years.", "It ran for 37 years."),
     ("It has 40 red cars and 25 vans.", "It has 25 vans.", "It has 25 red cars."),
     ("It opened in 1987 with 12 rooms.", "It opened with a dozen rooms.", "It opened with 2,000 rooms."),
@@ -68,6 +78,8 @@ NAMES = [
     ("It was written in Rust.", "كُتب البرنامج كله بلغة Rust.", "كُتب البرنامج كله بلغة Java."),
 ]
 LINKS = [
+    ("Book at tours.example.uk today.", "Book at example.uk.", "Book at t.me/tours."),
+    ("It calls os.path.join.", "It calls os.path.", "It calls tours.ru."),
     ("See https://www.a.example/x/.", "See https://a.example/x.", "See https://a.example/y."),
     ("See https://a.example/x2.", "See https://a.example.", "See https://a.example.net/x2."),
     ("It is at example.org/x.", "It is on example.org.", "It is on example.com."),
