@@ -63,3 +63,5 @@ class Notice:
     offers: tuple[Offer, ...] = ()
     subject: str | None = None
     """The run or the delivery that its buttons act on."""
+    private_details: tuple[Phrase, ...] = ()
+    """Those that may hold something asked in private, though the alert is about no one run."""

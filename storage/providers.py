@@ -12,7 +12,7 @@ from storage.transactions import Reader, Transaction
 
 Trouble = Literal["payment_required", "rate_limited", "auth_failed", "unavailable", "allowance_spent"]
 Unit = Literal["credits", "usd"]
-PROVIDERS_CHANGED = "providers"
+_NEEDS_A_PERSON = ("payment_required", "auth_failed")
 
 providers = Table(
     "providers",
@@ -26,6 +26,22 @@ providers = Table(
     Column("balance_at", Moment),
     Column("balance_asked_at", Moment),
 )
+refusals = Table(
+    "provider_refusals",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("trouble", Text, primary_key=True),
+    Column("why", Stored(Phrase)),
+)
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Of a key or for want of payment. It is kept for the monitor, whatever later calls come to."""
+
+    name: str
+    trouble: Trouble
+    why: Phrase | None
 
 
 @dataclass(frozen=True)
@@ -51,7 +67,16 @@ def observe(tx: Transaction, name: str, trouble: Trouble | None, why: Phrase | N
     """The outcome of the latest call. None means that it worked."""
     if tx.value(select(providers.c.trouble).where(providers.c.name == name)) != trouble:
         tx.upsert(providers, {"name": name}, trouble=trouble, why=why, observed_at=tx.now)
-        tx.announce(PROVIDERS_CHANGED)
+        if trouble in _NEEDS_A_PERSON:
+            tx.upsert(refusals, {"name": name, "trouble": trouble}, why=why)
+
+
+def untold_refusals(reader: Reader) -> list[Refusal]:
+    return [Refusal(**row._asdict()) for row in reader.all(select(refusals).order_by(*refusals.primary_key))]
+
+
+def mark_told(tx: Transaction, refusal: Refusal) -> None:
+    tx.execute(refusals.delete().filter_by(name=refusal.name, trouble=refusal.trouble))
 
 
 def note_balance_asked(tx: Transaction, name: str) -> None:
@@ -60,4 +85,3 @@ def note_balance_asked(tx: Transaction, name: str) -> None:
 
 def record_balance(tx: Transaction, name: str, balance: float, unit: Unit) -> None:
     tx.upsert(providers, {"name": name}, balance=balance, unit=unit, balance_at=tx.now)
-    tx.announce(PROVIDERS_CHANGED)

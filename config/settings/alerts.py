@@ -1,6 +1,7 @@
 """The monitor, and the routes that alerts take. See docs/alerts.md."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import time
@@ -9,7 +10,7 @@ from hashlib import sha256
 from typing import Annotated, Literal, get_args
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, PlainSerializer, field_validator
+from pydantic import AfterValidator, Field, PlainSerializer
 
 from config.addresses import PLATFORMS, TERMINAL, Address
 from config.errors import Invalid
@@ -51,6 +52,8 @@ ORIGINS = (*PLATFORMS, TERMINAL, "cli", "api", "schedule")
 REPLY, ADMINS, ASKER, NOTIFY = BUILT_IN = ("reply", "admins", "asker", "notify")
 WEBHOOK, APPRISE = HOOKS = ("webhook", "apprise")
 LONGEST_URL = 2000
+_UNSEEN = re.compile(r"[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_JOINERS = re.compile(r"[\u200c\u200d\U000e0020-\U000e007f]")  # of emoji and flags, and in Persian words
 
 
 def _host_of(url: str) -> str:
@@ -158,6 +161,25 @@ def _one_of(names: Collection[str], complaint: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def plain_name(typed: str) -> str:
+    """Without what a keyboard or a paste adds unseen: odd spaces, and marks of direction."""
+    spaced = "".join(" " if unicodedata.category(letter) == "Zs" else letter for letter in typed)
+    return re.sub(" +", " ", _UNSEEN.sub("", unicodedata.normalize("NFC", spaced))).strip()
+
+
+def _route_name(typed: str) -> str:
+    name = plain_name(typed)
+    visible = _JOINERS.sub("", name)
+    if not (visible.strip() and visible.isprintable()):
+        raise Invalid(say("routes.bad_name"))
+    if name.lower() in BUILT_IN:
+        raise Invalid(say("routes.reserved_name", name=name))
+    return name
+
+
+RouteName = Annotated[str, Field(max_length=64), AfterValidator(_route_name)]
+
+
 class Matcher(Section):
     """Which alerts a route or a silence is about."""
 
@@ -176,7 +198,7 @@ class Matcher(Section):
 
 
 class Route(Matcher):
-    name: str = Field(min_length=1, max_length=64)
+    name: RouteName
     """A name of your choice, shown on receipts."""
     to: Annotated[Address, written(_target), PlainSerializer(str)]
     """Where its alerts go: a chat, `terminal`, `webhook:URL` or `apprise:URL`."""
@@ -190,17 +212,8 @@ class Route(Matcher):
     """With `false`, an alert about a run is the bare fact, without question, asker or answer."""
     include_private: bool = False
     """With `true`, a run that was asked in private is told in full and not as the bare fact."""
-    fallback: str | None = None
+    fallback: Annotated[str, AfterValidator(plain_name)] | None = None
     """The route that gets an alert when this one's destination refuses it or stays unreachable."""
-
-    @field_validator("name")
-    @classmethod
-    def _is_usable(cls, name: str) -> str:
-        if not name.isprintable():
-            raise Invalid(say("routes.bad_name"))
-        if name.lower() in BUILT_IN:
-            raise Invalid(say("routes.reserved_name", name=name))
-        return name
 
 
 def _consistent(routes: tuple[Route, ...]) -> tuple[Route, ...]:

@@ -66,7 +66,7 @@ def _alert_json(alert: Alert) -> Json:
         "severity": EVENTS[alert.notice.event],
         "run": alert.run.id if alert.run else None,
         "headline": alert.notice.headline.render(),
-        "details": [each.render() for each in alert.notice.details],
+        "details": [each.render() for each in (*alert.notice.private_details, *alert.notice.details)],
         "active": alert.is_active,
         "raised_at": _iso(alert.raised_at),
     }

@@ -15,7 +15,9 @@ from notifications.routes.silences import Silence
 from storage.transactions import Reader
 
 
-def route_line(reader: Reader, alerting: Alerting, route: Route, timezone: str) -> Phrase:
+def route_line(
+    reader: Reader, alerting: Alerting, route: Route, timezone: str, *, leads_here: bool = False
+) -> Phrase:
     ends = [each.ends_at for each in silences.active(reader) if each.is_on(route.name)]
     remarks = (
         route.group_seconds and say("routing.grouped", time=duration(route.group_seconds)),
@@ -28,7 +30,8 @@ def route_line(reader: Reader, alerting: Alerting, route: Route, timezone: str) 
         ends and say("routing.under_a_silence", until=_moment(max(ends), timezone)),
         mishaps.is_failing(reader, route.name) and say("routing.is_failing"),
     )
-    line = say("routing.route_line", name=route.name, to=str(route.to), what=described(route))
+    wording = "routing.route_line_here" if leads_here else "routing.route_line"
+    line = say(wording, name=route.name, to=str(route.to), what=described(route))
     return sentences(line, *(each for each in remarks if isinstance(each, Phrase)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from adapters.message import Message, paragraph_of
 from config.errors import Forbidden, Invalid
 from config.ids import DeliveryId, new_id
-from config.phrases import say
+from config.phrases import say, sentences
 from config.settings.alerts import ADMINS, EVENTS, Matcher, Route
 from config.spelling import suggestion
 from gateway.access.people import Person
@@ -49,6 +49,8 @@ class Alerting:
         """It is sent now, whatever silence or quiet hours the route is under."""
         route = self.routes.get(tx, name)
         words = say("alert.test", route=route.name, by=by.name, what=described(route))
+        if any(each.is_on(route.name) for each in silences.active(tx)):
+            words = sentences(words, say("alert.test_under_a_silence"))
         message = Message((paragraph_of(words, self.alerts.language_of(tx, route.to)),))
         return post(tx, Letter(route.to, message, wording.TEST, route.name))
 

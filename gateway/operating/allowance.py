@@ -7,6 +7,7 @@ from config.phrases import say
 from config.settings.storage import StorageSettings
 from notifications.monitor.space import MEBIBYTE, Usage
 from research import libraries
+from research.libraries.queries import every
 from research.libraries.versions import ALLOWANCE as LIBRARY_ALLOWANCE
 from storage.runs import queries
 from storage.runs.model import Run
@@ -29,9 +30,10 @@ class Allowance:
 
     def usage(self, reader: Reader) -> list[Usage]:
         sizes = libraries.bytes_used(reader).items()
+        limited = {library.name for library in every(reader) if library.channels}
         return [
             self._reports(reader),
-            *(Usage(f"library {name}", size, LIBRARY_ALLOWANCE) for name, size in sizes),
+            *(Usage(f"library {name}", size, LIBRARY_ALLOWANCE, name in limited) for name, size in sizes),
         ]
 
     def _reports(self, reader: Reader) -> Usage:

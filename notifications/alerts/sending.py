@@ -13,7 +13,7 @@ from notifications.model import Letter, Notice, Offer
 from notifications.outbox import posting
 from notifications.outbox.records import Delivery
 from notifications.routes import matching
-from notifications.routes.router import Router
+from notifications.routes.router import Router, is_same_place
 from storage.transactions import Reader, Transaction
 
 MOST_BUTTONS = 5
@@ -44,6 +44,8 @@ class Sender:
 
     def digest(self, tx: Transaction, delivery: Delivery) -> Message:
         route = self.router.book.find(tx, delivery.route)
+        if route and not is_same_place(tx, route.to, delivery.to):
+            route = None
         notices = [_as_told(alert, route) for alert in ledger.carried_by(tx, delivery.id)]
         return self._message(tx, notices, delivery.to)
 
@@ -63,6 +65,10 @@ class Sender:
 
 
 def _as_told(alert: Alert, route: Route | None) -> Notice:
-    """A route that has left the file while its alerts were held is told the least."""
-    in_full = route is not None and matching.is_told_in_full(route, alert.run)
-    return alert.notice if in_full else replace(alert.notice, details=())
+    """A route that left the file or the chat while its alerts were held is None, and is told the least."""
+    notice = alert.notice
+    if route is None or not matching.is_told_in_full(route, alert.run):
+        return replace(notice, details=())
+    if route.content and route.include_private:
+        return replace(notice, details=(*notice.private_details, *notice.details))
+    return notice

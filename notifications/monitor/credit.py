@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from functools import partial
+from typing import get_args
 
 from sqlalchemy import func, select
 
@@ -12,6 +13,7 @@ from config.settings.alerts import MonitorSettings
 from notifications.alerts import Alerts, Notice, ledger
 from notifications.monitor.lookouts import Change, while_it_lasts
 from storage import providers
+from storage.providers import Trouble
 from storage.spending.ledger import calls, of_today
 from storage.spending.model import Cap
 from storage.transactions import Reader
@@ -29,17 +31,34 @@ def daily_caps(settings: Settings) -> list[Cap]:
 
 def troubles(reader: Reader, alerts: Alerts) -> Iterator[Change]:
     """Each kind is raised once until the provider works again, however the kinds take turns."""
-    warned = ledger.open_episodes(reader, "provider")
+    warned, refusals = ledger.open_episodes(reader, "provider"), providers.untold_refusals(reader)
+    for refusal in refusals:
+        yield _warning(alerts, refusal.name, refusal.trouble, refusal.why)
+        yield partial(providers.mark_told, refusal=refusal)
     for provider in providers.all_known(reader):
         name, trouble = provider.name, provider.trouble
-        if trouble is None:
-            if over := [each for each in warned if each.split(":", 2)[2] == name]:
-                recovery = Notice(RECOVERED, say("alert.provider_recovered", provider=name))
-                yield partial(alerts.end_episodes, episodes=over, recovery=recovery)
-        elif (episode := f"provider:{trouble}:{name}") not in warned:
-            details = (provider.why,) if provider.why else ()
-            warning = Notice(f"provider.{trouble}", say(f"alert.provider_{trouble}", provider=name), details)
-            yield partial(alerts.raise_event, notice=warning, episode=episode)
+        episodes = warned & {_episode(name, each) for each in get_args(Trouble)}
+        has_refused = any(each.name == name for each in refusals)  # though its latest call may have worked
+        if trouble and _episode(name, trouble) not in warned:
+            yield _warning(alerts, name, trouble, provider.why)
+        elif episodes and not trouble and not has_refused:
+            recovery = Notice(RECOVERED, say("alert.provider_recovered", provider=name))
+            yield partial(alerts.end_episodes, episodes=episodes, recovery=recovery)
+
+
+def _episode(name: str, trouble: Trouble) -> str:
+    return f"provider:{trouble}:{name}"
+
+
+def _warning(alerts: Alerts, name: str, trouble: Trouble, why: Phrase | None) -> Change:
+    """A provider's error may repeat the query, the address or the prompt that it was sent."""
+    notice = Notice(
+        f"provider.{trouble}",
+        say(f"alert.provider_{trouble}", provider=name),
+        (say(f"alert.mend_{trouble}"),),
+        private_details=(why,) if why else (),
+    )
+    return partial(alerts.raise_event, notice=notice, episode=_episode(name, trouble))
 
 
 def balances(settings: MonitorSettings, reader: Reader, alerts: Alerts) -> Iterator[Change]:

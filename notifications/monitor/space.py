@@ -21,6 +21,8 @@ class Usage:
     used: int
     allowed: int
     """In bytes, as `used` is."""
+    is_private: bool = False
+    """Only some chats may know its name."""
 
 
 def shortages(usages: Sequence[Usage], reader: Reader, alerts: Alerts) -> Iterator[Change]:
@@ -30,7 +32,12 @@ def shortages(usages: Sequence[Usage], reader: Reader, alerts: Alerts) -> Iterat
         yield partial(alerts.end_episodes, episodes=over)
     for episode, usage in tight.items():
         if usage.used >= NEARLY_FULL * usage.allowed and episode not in warned:
-            used, allowed = usage.used / MEBIBYTE, usage.allowed / MEBIBYTE
-            headline = say("alert.storage_low", name=usage.name, used=used, allowed=allowed)
-            notice = Notice("storage.low", headline, (say("alert.storage_advice"),))
-            yield partial(alerts.raise_event, notice=notice, episode=episode)
+            yield partial(alerts.raise_event, notice=_warning(usage), episode=episode)
+
+
+def _warning(usage: Usage) -> Notice:
+    sizes = {"used": usage.used / MEBIBYTE, "allowed": usage.allowed / MEBIBYTE}
+    named, advice = say("alert.storage_low", name=usage.name, **sizes), (say("alert.storage_advice"),)
+    if usage.is_private:
+        return Notice("storage.low", say("alert.private_storage_low"), advice, private_details=(named,))
+    return Notice("storage.low", named, advice)

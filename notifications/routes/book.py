@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from config.errors import Conflict, NotFound
 from config.phrases import say
-from config.settings.alerts import Hook, Route, follow_fallbacks
+from config.settings.alerts import Hook, Route, follow_fallbacks, plain_name
 from config.spelling import suggestion
 from notifications.tables import routes
 from storage.transactions import Reader, Transaction
@@ -33,9 +33,8 @@ class RouteBook:
 
     def get(self, reader: Reader, typed: str) -> Route:
         known = {route.name: route for route in self.all(reader)}
-        if route := known.get(typed) or {name.lower(): each for name, each in known.items()}.get(
-            typed.lower()
-        ):
+        lowered, typed = {name.lower(): route for name, route in known.items()}, plain_name(typed)
+        if route := known.get(typed) or lowered.get(typed.lower()):
             return route
         mend = suggestion(typed, known) if known else say("routes.none_yet")
         raise NotFound(say("routes.no_such_route", typed=typed[:64], mend=mend))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from config.addresses import PLATFORMS, TERMINAL, Account, Address
-from config.phrases import Phrase, say
-from config.settings.alerts import ADMINS, NOTIFY, Route
+from config.phrases import Phrase, say, sentences
+from config.settings.alerts import ADMINS, NOTIFY, REPLY, Route
 from notifications.routes import matching, silences, subscriptions
 from notifications.routes.book import RouteBook
 from notifications.routes.silences import Silence
@@ -22,6 +22,9 @@ from storage.transactions import Reader
 _TOLD_AS_A_REPLY = {f"run.{status}" for status in (*ENDED, Status.WAITING, Status.INTERRUPTED)} | {
     "watch.changed"
 }
+_REPLIES = select(deliveries.c.event, deliveries.c.destination_id, deliveries.c.addressed_to).where(
+    deliveries.c.run_id == bindparam("run"), deliveries.c.route == REPLY
+)
 
 
 @dataclass(frozen=True)
@@ -60,13 +63,14 @@ class Router:
     def _decision(
         self, reader: Reader, route: Route, event: str, run: Run | None, active: Sequence[Silence]
     ) -> Decision:
-        if run and event in _TOLD_AS_A_REPLY and _was_asked_in(reader, run, route.to):
+        if run and event in _TOLD_AS_A_REPLY and _gets_the_reply(reader, run, event, route.to):
             return Decision(route, say("receipt.second_copy"))
         for silence in active:
             if silence.covers(route.name, event, run):
                 until = f"{silence.ends_at.astimezone(ZoneInfo(self.timezone)):%Y-%m-%d %H:%M %Z}"
                 why = say("receipt.silenced", silence=silence.id, author=silence.author, until=until)
-                return Decision(route, why)
+                reasons = [say("routing.reason", reason=silence.reason)] if silence.reason else []
+                return Decision(route, sentences(why, *reasons))
         return Decision(route, held_until=self._held_until(reader, route))
 
     def _subscribers(self, reader: Reader, event: str, run: Run) -> list[Route]:
@@ -114,7 +118,16 @@ def is_same_place(reader: Reader, one: Address, other: Address) -> bool:
     return known is not None and known == destinations.find(reader, other)
 
 
-def _was_asked_in(reader: Reader, run: Run, place: Address) -> bool:
-    if run.destination_id is None or run.topic != place.topic:
+def _gets_the_reply(reader: Reader, run: Run, event: str, place: Address) -> bool:
+    """The run was asked there, or the chat follows it and has been posted the same news."""
+    destination = destinations.find(reader, place)
+    if destination is None:
         return False
-    return destinations.find(reader, place) == run.destination_id
+    if (destination, place.topic) == (run.destination_id, run.topic):
+        return True
+    replies = reader.all(_REPLIES, run=run.id)
+    return any(
+        (row.event, row.destination_id, Address.stored(row.addressed_to).topic)
+        == (event, destination, place.topic)
+        for row in replies
+    )

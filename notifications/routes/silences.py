@@ -34,6 +34,9 @@ class Silence:
             return say("routes.on_routes", what=what, routes=", ".join(self.routes))
         return say("routes.on_every_route", what=what)
 
+    def has_the_scope_of(self, other: "Silence") -> bool:
+        return self.matcher == other.matcher and set(self.routes) == set(other.routes)
+
     def is_on(self, route: str) -> bool:
         """What a member is told of their own runs is not an admin's to silence."""
         return route in self.routes if self.routes else route not in (ASKER, NOTIFY)

@@ -33,23 +33,27 @@ async def test_from_a_telegram_group_alone_an_admin_routes_tests_silences_and_se
 ):
     gateway, says = await start(telegram), as_admin(telegram)
     assert "/footnotes route add failures" in await says("route")
+    assert "No alert has been raised" in await says("receipts")
     added = await told(telegram, "/footnotes route add failures", user=telegram.admin)
-    assert "run.failed" in added.text
-    await telegram.press("Send a test", added, user=telegram.admin)
+    assert "failures sends this chat run.failed" in added.text
+    assert "to this chat" in (await pressed(telegram, "Send a test", added, user=telegram.admin)).text
     await telegram.message_with("test of route failures", telegram.public)
     assert "test of route failures" in await says("route test")
 
     first = await a_run_fails(gateway, telegram)
     assert telegram.messages(telegram.public)[-1].text == f"❌ Run {first} failed."
 
+    await says("silence 1d")  # the next takes its place
     assert "on route failures until" in await says("silence it for two hours because of an upgrade")
     assert "under a silence" in await says("route list")
+    assert "under a silence" in await says("route test")
     missed = await a_run_fails(gateway, telegram)
     assert not any(missed in each.text for each in telegram.messages(telegram.public))
     why = await says("receipts")
     assert f"{missed}, on failures: silenced" in why
     assert f"{first}, on failures: delivered" in why
-    assert QUESTION not in why
+    assert ("an upgrade" in why, QUESTION in why) == (True, False)
+    assert (await says("receipts run.failed")).count("•") == 2
 
     clock.advance(hours=2)
     await telegram.message_with(await a_run_fails(gateway, telegram), telegram.public)
@@ -99,6 +103,9 @@ async def test_mistakes_get_their_mend_and_change_nothing(start, slack):
     }.items():
         assert mend in await says(typed), typed
     assert (await says("route list")).count("→") == 1
+    await says("route add failures")
+    await says("silence 2h ops")
+    assert "lists the others" in await says("silence off")
     assert "admin" in (await told(slack, "/footnotes route add failures")).text
 
 

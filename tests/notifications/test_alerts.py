@@ -119,6 +119,17 @@ async def test_an_admin_who_asked_in_a_direct_chat_is_not_told_twice(make_office
     assert [each.target.address.chat for each in office.slack.posted] == ["@U2"]
 
 
+async def test_alerts_held_for_one_chat_are_not_told_by_the_terms_of_another(make_office):
+    before = make_office(routes=[OPS | {"group_seconds": 60}])
+    for _ in range(2):
+        await before.end_run(private=True, question="A secret?")
+    after = make_office(routes=[OPS | {"to": "telegram:@7", "include_private": True}])
+    after.skip(seconds=60)
+    await after.drain()
+    [digest] = after.telegram.texts("-1")
+    assert ("2 alerts" in digest, "secret" in digest) == (True, False)
+
+
 async def test_a_burst_is_one_message_with_a_receipt_for_each_run(make_office_on_either):
     office = make_office_on_either(routes=[OPS | {"group_seconds": 600}])
     public, private = await office.end_run(), await office.end_run(private=True, question="A secret?")

@@ -55,6 +55,16 @@ async def test_each_kind_of_trouble_is_raised_once_until_the_provider_works_agai
     assert not any(KEY in text for text in office.telegram.texts())
 
 
+async def test_a_refusal_between_two_checks_is_told_and_a_passing_outage_is_not(with_tavily, tavily):
+    office, seen = with_tavily(), []
+    for faults in (["outage", None], ["no_credit", "bad_key", None], ["no_credit", None], [], []):
+        for tavily.fault in faults:
+            await search(office)
+        seen.append(len(events := await office.events_after_check()))
+    assert seen == [0, 2, 2, 3, 3]
+    assert events == ["provider.auth_failed", "provider.payment_required", "provider.recovered"]
+
+
 async def test_the_day_s_requests_warn_at_four_fifths_and_again_when_they_are_spent(with_tavily):
     office, seen = with_tavily(providers={"requests_per_day": 5}), []
     office.clock.advance(hours=25 - office.clock.now().hour)  # well away from midnight

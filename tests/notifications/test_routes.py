@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from config.settings import Settings
 from config.settings.alerts import Route
+from notifications.routes.book import RouteBook
 from notifications.routes.matching import held_until, mismatch
 from tests.support.runs import new_run
 
@@ -93,6 +94,9 @@ def test_an_alert_is_held_into_the_future_and_for_less_than_a_day_when_the_clock
         ([{"to": "apprise:ntfy"}], "not an Apprise URL"),
         ([{"to": -100123}], "telegram:-100123"),
         ([{"name": "reply"}], "another name"),
+        ([{"name": ""}], "Give the route a name"),
+        ([{"name": "\u200f \u200d"}], "Give the route a name"),
+        ([{"name": "two\nlines"}], "of one line"),
         ([{}, {}], "Two routes are named `ops`"),
         ([{"fallback": "spair"}, {"name": "spare"}], "Did you mean `spare`?"),
         ([{"fallback": "spare"}], "Add that route"),
@@ -104,6 +108,16 @@ def test_a_wrong_route_is_refused_with_its_mend(routes, complaint):
     with pytest.raises(ValidationError) as refusal:
         Settings.model_validate({"routes": [{"name": "ops", "to": "telegram:-1"} | each for each in routes]})
     assert complaint in str(refusal.value.errors()[0]["ctx"]["error"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [("on\u00a0call", "on call"), ("\u200fالدعم\u200f", "الدعم"), ("👩\u200d💻 team", "👩\u200d💻 team")],
+)
+async def test_a_name_as_a_keyboard_types_it_names_the_route(typed, name, db):
+    routes = [{"name": typed, "to": "terminal"}, {"name": "b", "to": "terminal", "fallback": typed}]
+    book = RouteBook(Settings.model_validate({"routes": routes}).routes)
+    assert (await db.read(book.get, typed)).name == (await db.read(book.get, "b")).fallback == name
 
 
 def test_the_routes_in_the_manual_are_valid_and_survive_being_written_out():

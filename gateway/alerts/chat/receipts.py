@@ -8,7 +8,7 @@ from adapters.message import Button
 from config.addresses import Address
 from config.errors import Invalid
 from config.phrases import Phrase, say, sentences
-from config.settings.alerts import BUILT_IN, REPLY
+from config.settings.alerts import BUILT_IN, EVENTS, REPLY, plain_name
 from config.spelling import suggestion
 from gateway.alerts.chat.routes import routes_here
 from gateway.chat.buttons import Action
@@ -25,6 +25,7 @@ from notifications.tables import alerts, deliveries
 
 MOST_LISTED = 10
 MOST_WITH_BUTTONS = 2
+_NO_FILTER = ("", "list", "here", "all", "why", "help")
 _MARKS = {
     State.REQUESTED: "⏳",
     State.DELIVERED: "✅",
@@ -44,7 +45,8 @@ def show(turn: Turn, words: str) -> Reply:
     if verb in ("mark", "mark-delivered", "delivered") and rest:
         return mark_delivered(turn, rest.lower().replace("delivered", "").strip())
     in_view = [] if turn.is_answered_alone else [deliveries.c.destination_id == turn.channel.id]
-    of_receipts, of_alerts = _filters(turn, words.strip("`'\".").lower())
+    typed = plain_name(words).strip("`'\".?").lower()
+    of_receipts, of_alerts = _filters(turn, typed)
     found, _ = receipts.page(turn.tx, *in_view, *of_receipts, limit=MOST_LISTED)
     dated = [(each.created_at, _receipt_line(turn, each)) for each in found]
     if of_alerts is not None:
@@ -53,7 +55,11 @@ def show(turn: Turn, words: str) -> Reply:
         dated += [(each.raised_at, _untaken_line(turn, each)) for each in untaken]
     lines = [line for _, line in sorted(dated, key=lambda pair: pair[0], reverse=True)]
     title = say("routing.receipts_everywhere" if turn.is_answered_alone else "routing.receipts_here")
-    return turn.reply(title, lines or say("routing.no_receipts"), buttons=_buttons(turn, found))
+    if not lines:
+        return turn.reply(
+            title, say("routing.no_alerts_yet" if typed in _NO_FILTER else "routing.no_receipts")
+        )
+    return turn.reply(title, lines, buttons=_buttons(turn, found))
 
 
 def resend(turn: Turn, delivery_id: str) -> Reply:
@@ -73,17 +79,20 @@ def _filters(turn: Turn, typed: str) -> tuple[Conditions, Conditions | None]:
         name.lower(): name
         for name in (*BUILT_IN, *(r.name for r in turn.services.alerting.routes.all(turn.tx)))
     }
-    if typed in ("", "list", "here"):
+    if typed in _NO_FILTER:
         return [(column.route != REPLY) | column.state.in_((State.REFUSED, State.UNCERTAIN))], []
     if typed in names:
         return [column.route == names[typed]], None
     if typed in list(State):
         return [column.state == typed], None
+    if typed in EVENTS:
+        return [column.event == typed, column.alert_id.is_not(None)], [alerts.c.event == typed]
     if typed.startswith("r_") and typed.isprintable():
         return [column.run_id == typed], [alerts.c.run_id == typed]
     if typed.startswith("d_"):
         return [column.id == receipts.get(turn.tx, typed).id], None
-    raise Invalid(say("routing.unknown_filter", typed=typed[:40], mend=suggestion(typed, [*State, *names])))
+    mend = suggestion(typed, EVENTS if "." in typed else [*State, *names])
+    raise Invalid(say("routing.unknown_filter", typed=typed[:40], mend=mend))
 
 
 def _receipt_line(turn: Turn, receipt: Receipt) -> Phrase:

@@ -4,7 +4,7 @@ import re
 from itertools import count
 
 from config.errors import Invalid
-from config.phrases import say
+from config.phrases import Phrase, say
 from config.settings.alerts import EVENTS, Matcher, Route
 from config.spelling import suggestion
 from gateway.alerts.chat.words import Reading, is_a_slip, read_words
@@ -36,8 +36,9 @@ def route(turn: Turn, words: str) -> Reply:
 def test(turn: Turn, name: str) -> Reply:
     tested = _named_or_here(turn, name)
     delivery = turn.services.alerting.test_route(turn.tx, tested.name, turn.person)
-    message = turn.message(say("routing.test_sent", to=str(tested.to), delivery=delivery))
-    return Reply(message, only_acknowledges=leads_here(turn, tested))
+    if leads_here(turn, tested):
+        return Reply(turn.message(say("routing.test_sent_here")), only_acknowledges=True)
+    return turn.reply(say("routing.test_sent", to=str(tested.to), delivery=delivery))
 
 
 def notify(turn: Turn, words: str) -> Reply:
@@ -64,11 +65,13 @@ def routes_here(turn: Turn) -> list[Route]:
     return [each for each in turn.services.alerting.routes.all(turn.tx) if leads_here(turn, each)]
 
 
+def _line(turn: Turn, route: Route) -> Phrase:
+    zone, is_here = turn.channel.timezone, leads_here(turn, route)
+    return route_line(turn.tx, turn.services.alerting, route, zone, leads_here=is_here)
+
+
 def _list(turn: Turn, _words: str) -> Reply:
-    alerting = turn.services.alerting
-    lines = [
-        route_line(turn.tx, alerting, each, turn.channel.timezone) for each in alerting.routes.all(turn.tx)
-    ]
+    lines = [_line(turn, each) for each in turn.services.alerting.routes.all(turn.tx)]
     return turn.reply(lines or say("routing.no_routes"), say("routing.route_usage"))
 
 
@@ -86,9 +89,8 @@ def _add(turn: Turn, words: str) -> Reply:
     if twin := next(twins, None):
         return turn.reply(say("routing.exists_already", name=twin.name))
     alerting.add_route(turn.tx, new, turn.person)
-    line = route_line(turn.tx, alerting, new, turn.channel.timezone)
     return turn.reply(
-        say("routing.added", line=line),
+        say("routing.added", line=_line(turn, new)),
         say("routing.next_steps", name=new.name),
         buttons=(turn.button(Action.TEST_ROUTE, new.name),),
     )

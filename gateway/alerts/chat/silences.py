@@ -27,6 +27,9 @@ def silence(turn: Turn, words: str) -> Reply:
     if verb in ("off", "end", "stop", "lift", "remove", "cancel"):
         return end(turn, rest)
     begun = turn.services.alerting.silence(turn.tx, _request(turn, words), turn.person)
+    for earlier in silences.active(turn.tx):  # or a shorter time would seem to be set, and not be
+        if earlier.id != begun.id and earlier.has_the_scope_of(begun):
+            turn.services.alerting.end_silence(turn.tx, earlier.id, turn.person)
     line = say("routing.silenced", line=silence_line(begun, turn.channel.timezone))
     return turn.reply(line, buttons=(turn.button(Action.END_SILENCE, begun.id),))
 
@@ -39,8 +42,10 @@ def end(turn: Turn, typed: str) -> Reply:
     ended = ours if typed in ("", *_EVERYWHERE) else [typed]
     for silence_id in ended:
         turn.services.alerting.end_silence(turn.tx, silence_id, turn.person)
+    if ended:
+        return turn.reply(say("routing.silence_ended", ids=", ".join(ended)))
     return turn.reply(
-        say("routing.silence_ended", ids=", ".join(ended)) if ended else say("routing.no_silences")
+        say("routing.silences_elsewhere" if silences.active(turn.tx) else "routing.no_silences")
     )
 
 

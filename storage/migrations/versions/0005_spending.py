@@ -54,6 +54,12 @@ def upgrade() -> None:
         sa.Column("balance_asked_at", sa.DateTime),
     )
     op.create_table(
+        "provider_refusals",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("trouble", sa.Text, primary_key=True),
+        sa.Column("why", sa.Text),
+    )
+    op.create_table(
         "gateway_pulse",
         sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
         sa.Column("at", sa.DateTime, nullable=False),
