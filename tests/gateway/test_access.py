@@ -160,7 +160,10 @@ async def test_linked_accounts_share_runs_and_access_and_a_code_works_once(start
 async def test_a_members_code_cannot_borrow_an_admins_role(start, slack, telegram):
     await start(slack, telegram)
     code = code_in((await told(slack, "/footnotes link")).text)
-    assert "is an admin's" in (await told(telegram, f"/footnotes link {code}", user=telegram.admin)).text
+    assert (
+        "cannot be used from this account"
+        in (await told(telegram, f"/footnotes link {code}", user=telegram.admin)).text
+    )
     assert "a member" in (await told(slack, "/footnotes whoami")).text
 
 

@@ -24,8 +24,12 @@ async def searxng(stack, site):
 
 @pytest.fixture
 def run(tmp_path, searxng):
-    return lambda *arguments, typed="", **variables: footnotes(
-        tmp_path, environment(tmp_path, searxng=searxng) | variables, *arguments, typed=typed
+    return lambda *arguments, typed="", installed=False, **variables: footnotes(
+        tmp_path,
+        environment(tmp_path, searxng=searxng) | variables,
+        *arguments,
+        typed=typed,
+        installed=installed,
     )
 
 
@@ -34,7 +38,7 @@ async def test_the_readmes_first_command_prints_a_right_and_cited_answer_from_an
     (tmp_path / "storage").mkdir()
     (tmp_path / "storage" / "__init__.py").write_text("raise SystemExit('the folder’s own storage')")
 
-    ran = await run("chat", typed=re.search(r"echo '(.+)' \| \./run", README.read_text())[1])
+    ran = await run("chat", typed=re.search(r"echo '(.+)' \| \./run", README.read_text())[1], installed=True)
 
     assert ran.status == 0
     assert re.search(r"## Answer\s+[^\n]*never sent again blindly[^\n]*\[1\]", ran.out)

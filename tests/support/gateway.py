@@ -11,6 +11,7 @@ from adapters.terminal import TerminalAdapter
 from config.loading import load
 from gateway.serving import serving
 from tests.support.database import migrated
+from tests.support.forking import forked
 
 FOOTNOTES = Path(sys.executable).with_name("footnotes")
 ADMIN_TOKEN = "an-admin-token-for-tests"
@@ -68,11 +69,18 @@ async def spawn(folder, variables, *arguments, output=asyncio.subprocess.PIPE):
     )
 
 
-async def footnotes(folder, variables, *arguments, typed=""):
-    process = await spawn(folder, variables, *arguments)
-    out, err = await process.communicate(typed.encode())
+async def footnotes(folder, variables, *arguments, typed="", installed=False):
+    """With `installed`, the real command starts from nothing, and has its worker processes."""
+    if installed:
+        process = await spawn(folder, variables, *arguments)
+        out, err = await process.communicate(typed.encode())
+        status = process.returncode
+    else:
+        status, out, err = await forked(
+            folder, os.environ | variables, [*map(str, arguments)], typed.encode()
+        )
     assert b"Traceback" not in err, err.decode()
-    return Ran(process.returncode, out.decode(), err.decode())
+    return Ran(status, out.decode(), err.decode())
 
 
 @asynccontextmanager
