@@ -132,6 +132,9 @@ class Manuscript:
                 return []
             case "answer" if not self.sections:
                 return self.answer
+        if words.upper() == NO_ANSWER and not (self.answer or self.sections):
+            self.title = NO_ANSWER
+            return self.answer
         if heading.level == 1 and not (self.title or self.answer or self.sections):
             self.title = words
             return self.answer

@@ -146,4 +146,4 @@ class Setting:
         if addresses_in(words):
             return Flagged(text=words, why="link_not_read")
         stray = unknown_facts(self._proof.lexicon.uncapitalised(words), self._allowed)
-        return stray and Flagged(text=words, why=stray.code, detail=stray.phrase)
+        return Flagged(text=words, why=stray.code, detail=stray.phrase) if stray else None

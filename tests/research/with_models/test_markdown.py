@@ -111,6 +111,11 @@ def test_a_subheading_or_a_nested_item_keeps_the_subject_that_stands_above_it():
     assert [each.text for each in read.remarks] == ["No source has them."]
 
 
+@pytest.mark.parametrize("written", ["NO ANSWER", "**NO ANSWER**", "# Harwick\n\n## No answer\n\nSorry."])
+def test_a_writer_may_decline_in_any_style(written):
+    assert Manuscript.read(written).declines
+
+
 def test_a_word_that_the_sources_write_small_is_no_name_unless_the_evidence_has_it_as_one():
     lexicon = Lexicon(["The masonry shows rust, as at a.example/quarrel today."], evidence="It is in Rust.")
     assert lexicon.uncapitalised("Masonry, Rust and Quarrel") == "masonry, Rust and Quarrel"
