@@ -176,7 +176,7 @@ def _pieces(node: SyntaxTreeNode, before: Piece | None) -> list[Piece]:
     if _labels_a_list(node):
         return []
     item = node.parent if node.parent and node.parent.type == "list_item" else None
-    label = item.parent.previous_sibling if item and item.parent else None
+    label = item.parent.previous_sibling if item and item.parent and item.parent.level else None
     text = _with_its_lead_in(node)
     if label and _labels_a_list(label):
         text = f"{_plain(label).rstrip(' :')}: {text}"
@@ -185,10 +185,11 @@ def _pieces(node: SyntaxTreeNode, before: Piece | None) -> list[Piece]:
 
 def _labels_a_list(node: SyntaxTreeNode) -> bool:
     """It is an item of a few words, which says what the items under it are about."""
+    if node.type != "paragraph" or not (node.parent and node.parent.type == "list_item"):
+        return False
     following, words = node.next_sibling, _plain(node)
-    is_over_a_list = node.type == "paragraph" and following and following.type.endswith("_list")
-    is_an_item = node.parent and node.parent.type == "list_item"
-    return bool(is_an_item and is_over_a_list) and _is_a_label(words) and not is_statement(words)
+    is_over_a_list = bool(following and following.type.endswith("_list"))
+    return is_over_a_list and _is_a_label(words) and not is_statement(words)
 
 
 def _opening_bold(paragraph: SyntaxTreeNode) -> str:
