@@ -105,6 +105,8 @@ def _why(details: ErrorDetails, model: type[BaseModel]) -> Phrase:
         return say("validation.unknown_name", mend=suggestion(str(name), _names_of(model_at(model, parent))))
     if kind == "missing":
         return say("validation.missing")
+    if kind in ("string_too_short", "too_short"):
+        return say("validation.empty")
     if kind == "literal_error":
         choices = re.findall("'([^']*)'", context["expected"])
         return say("validation.not_a_choice", typed=typed, mend=suggestion(typed, choices))

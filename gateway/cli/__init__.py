@@ -1,5 +1,6 @@
 """The command line. A command's declaration imports nothing heavy, so that `--help` is instant."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -41,4 +42,5 @@ def _options(
 
 
 def main() -> None:
+    gc.disable()  # importing makes no garbage, and looking for some is a sixth of start-up
     cli(prog_name="footnotes")

@@ -1,6 +1,7 @@
 """Runs an action: loads the configuration, and turns every expected failure into a sentence and a status."""
 
 import asyncio
+import gc
 import io
 import os
 import signal
@@ -54,6 +55,8 @@ def action(
     def decorate(work: Callable[Concatenate[Shell, P], Awaitable[Exit]]) -> Callable[P, NoReturn]:
         @wraps(work)
         def run(*args: P.args, **kwargs: P.kwargs) -> NoReturn:
+            gc.freeze()
+            gc.enable()
             _speak_utf8()
             console = Console()
             try:

@@ -60,6 +60,12 @@ async def test_a_run_is_printed_listed_exported_and_alerted(tmp_path, run):
     assert (receipt["route"], receipt["state"]) == ("ops", "delivered")
 
 
+async def test_a_failure_is_told_in_short_and_its_log_is_kept(run):
+    ran = await run("research", QUESTION, FOOTNOTES_SEARCH__SEARXNG_URL="")
+    kept = await run("runs", "show", re.search(r"r_\w+", ran.err)[0])
+    assert (ran.status, "Run log" in ran.out, "Run log" in kept.out) == (1, False, True)
+
+
 async def test_a_folder_is_the_only_source(tmp_path, run, searxng):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "harbour.md").write_text(

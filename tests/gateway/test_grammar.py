@@ -163,3 +163,8 @@ def test_a_question_after_thanks_is_a_question(said):
 def test_an_address_that_is_sent_without_its_scheme_is_a_link():
     assert plain_words.with_scheme("sqlite.org/wal.html") == "https://sqlite.org/wal.html"
     assert plain_words.with_scheme("Is node.js/deno quick?") == "Is node.js/deno quick?"
+
+
+def test_an_empty_value_is_called_empty():
+    with pytest.raises(Invalid, match="`model`: it is empty"):
+        ResearchRequest.read({"question": "Why is WAL quick?", "model": " "})

@@ -90,16 +90,23 @@ async def delete(shell: Shell, run_id: str, *, as_json: bool) -> Exit:
     return Exit.DONE
 
 
-async def present(shell: Shell, app: App, run_id: str, output: Output, *, as_json: bool) -> Run:
+async def present(
+    shell: Shell, app: App, run_id: str, output: Output, *, as_json: bool, just_ran: bool = False
+) -> Run:
     console, read = shell.console, app.database.read
     run = await read(queries.get, run_id)
     if as_json:
         console.json(await read(reports.run_json, run.id))
-    if run.status is Status.WAITING:
+    # What a failed run tried says what went wrong, and its whole log would bury that.
+    in_short = run.status is Status.WAITING or (
+        run.status is Status.FAILED and just_ran and output == Output()
+    )
+    if in_short:
         shown = await read(presenter_of(run).shown, run, console.language, in_a_chat=False)
         if shown and shown.in_full and not as_json:
             console.markdown(shown.in_full)
-        console.remark(say("cli.waits_at_gate", run=run.id))
+        if run.status is Status.WAITING:
+            console.remark(say("cli.waits_at_gate", run=run.id))
     elif await read(files.read, run.id, files.RESULT):
         if output.file or not as_json:
             output.write(console, run.id, (await read(reports.exported, run.id, output.form)).content)

@@ -74,7 +74,7 @@ async def _work(
     shell: Shell, app: App, enqueue: Callable[[Transaction], Run], output: Output, *, as_json: bool
 ) -> Exit:
     run = await see_through(shell, app, enqueue)
-    await present(shell, app, run.id, output, as_json=as_json)
+    await present(shell, app, run.id, output, as_json=as_json, just_ran=True)
     waiting, _ = await app.database.read(receipts.page, run=run.id, state="requested")
     if waiting and not running_gateway(shell.configuration.home):
         shell.console.remark(say("cli.alerts_wait_for_gateway"))
