@@ -24,12 +24,16 @@ from adapters.outbound import Delivered, Pace, Part, SendResult, Target
 from adapters.port import Adapter
 from config.addresses import Address
 from config.clock import Clock
+from config.loading import Configuration
 from config.logs import configure_logs
 from config.secrets import Secrets
 from config.settings import Settings
+from gateway.app import open_app
+from gateway.chat.inbox import ChatInbox
+from gateway.upkeep import Upkeep
 from notifications.alerts import Alerts
 from notifications.model import State
-from notifications.monitor import Monitor, daily_caps
+from notifications.monitor import Monitor
 from notifications.outbox import Outbox
 from notifications.tables import alerts as alerts_table
 from notifications.tables import deliveries
@@ -73,6 +77,7 @@ class Rig:
     alerts: Alerts
     fake: FakeTelegram
     telegram: Watched
+    home: Path
 
     def end_a_run(self, tx: Transaction) -> None:
         ended = life.end(tx, life.create(tx, new_run()), Finished(b"{}", "About 281 terabytes.", 3))
@@ -94,7 +99,7 @@ async def rig(routes: int, *, is_real: bool = True) -> AsyncIterator[Rig]:
             telegram = Watched(adapter, clock, is_real=is_real)
             outbox = asyncio.create_task(Outbox(database, {"telegram": telegram}, clock, alerts).run())
             try:
-                yield Rig(database, clock, settings, alerts, fake, telegram)
+                yield Rig(database, clock, settings, alerts, fake, telegram, Path(scratch))
             finally:
                 fake.release()
                 outbox.cancel()
@@ -138,10 +143,9 @@ async def burst() -> None:
 
 
 async def monitor() -> None:
-    async with rig(1) as r:
-        watch = Monitor(
-            r.database, r.clock, r.settings.monitor, r.alerts, {}, [], caps=daily_caps(r.settings)
-        )
+    """The gateway's own, with all its duties."""
+    async with rig(1) as r, open_app(Configuration(r.settings, Secrets(), r.home), r.clock) as app:
+        watch = Upkeep(app, ChatInbox(app.database, app.services), {}).monitor
         await r.database.write(r.end_a_run)
         while (await r.database.read(_states))[State.REQUESTED]:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
