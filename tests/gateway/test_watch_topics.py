@@ -13,16 +13,13 @@ from tests.fakes.models.sensible import sensible
 from tests.fakes.searxng import Searxng, result
 from tests.fakes.site import article
 from tests.gateway.talking import ANSWER, QUESTION, next_result, pressed, told
-from tests.gateway.watching import QUICKLY, Bot, text_of
+from tests.gateway.watching import opener, text_of
 from tests.support.waiting import eventually
 
 
 @pytest.fixture
 def open_bot(start, clock):
-    async def open_bot(*chats, **options):
-        return Bot(await start(*chats, **QUICKLY | options), clock)
-
-    return open_bot
+    return opener(start, clock)
 
 
 @pytest.fixture
@@ -69,6 +66,15 @@ async def test_checks_keep_an_edited_plan_and_spend_their_creators_allowance(sla
     assert (check.status, bool(check.snapshot["research"]["topic_seeds"])) == ("completed", True)
     await bot.tick(seconds=0)
     assert (await bot.read(ledger.totals, ledger.calls.c.person == str(slack.member))).usd > spent.usd
+
+
+async def test_an_edit_to_a_cached_page_is_heard_at_the_next_check(slack, open_bot, site, searxng):
+    bot = await open_bot(slack, searxng=searxng)
+    await next_result(slack, told(slack, f"/watch research brief {QUESTION} hourly"))
+    raised = "The Tarn lighthouse is 44 metres tall with the new lantern that it was given this spring."
+    site.serve("/tarn", article("The Tarn lighthouse", raised, "The harbour stays open during the works."))
+
+    assert raised in text_of(await bot.posts_after(slack, hours=1))
 
 
 async def test_a_topic_whose_plan_is_turned_down_is_not_watched(slack, open_bot, searxng):

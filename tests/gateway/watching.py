@@ -1,11 +1,12 @@
 """A gateway whose clock skips to each turn of its watches."""
 
+import asyncio
 import re
 from dataclasses import dataclass
 
 from gateway.watches import store
 from storage.runs import queries
-from tests.support.waiting import eventually
+from storage.runs.events import RUNS_CHANGED
 
 QUICKLY = {"FOOTNOTES_CRAWL__DELAY_MS": "0", "FOOTNOTES_ACQUISITION__BROWSER": "false"}
 
@@ -26,10 +27,10 @@ class Bot:
         await self.gateway.app.database.write(self.gateway.app.services.watches.tick)
 
     async def settled(self):
-        async def is_idle():
-            return not await self.read(queries.count_active)
-
-        await eventually(is_idle)
+        with self.gateway.app.database.wakeups.listen(RUNS_CHANGED) as changes:
+            async with asyncio.timeout(60):
+                while await self.read(queries.count_active):
+                    await changes.wait()
         for platform in self.gateway.app.services.adapters:
             await self.gateway.outbox.settled(platform)
 

@@ -80,6 +80,27 @@ def test_a_table_keeps_every_cell_in_its_column():
     assert table.text.splitlines()[1] == "Bay | high low | 4"
 
 
+def test_a_table_of_nothing_but_links_keeps_its_values():
+    rows = tuple((f"Harbour {n}", f"chart-{n}.pdf") for n in range(12))
+    markup = "".join(f"<tr><td><a href=/h>{name}</a><td><a href=/c>{chart}</a>" for name, chart in rows)
+    result = page(f"<h1>Charts</h1><p>{PROSE}</p><table><tr><th>Port<th>Chart{markup}</table>")
+    assert result.blocks[-1].rows == (("Port", "Chart"), *rows)
+
+
+def test_a_document_that_is_all_preformatted_keeps_its_layout():
+    lines = [
+        "1.  Framing",
+        "",
+        "   Each frame is laid out as in Section 2:",
+        "",
+        "      +----+------+",
+        "      | id | body |",
+    ]
+    markup = "\n".join(lines).replace("Section 2", "<a href=#s2>Section 2</a>")
+    result = page(f"<pre>{markup}</pre><hr><pre class=newpage>{markup}</pre>")
+    assert [block.text.splitlines() for block in result.blocks] == [lines, lines]
+
+
 def test_a_table_that_lays_out_the_page_is_read_as_prose():
     result = page(
         f"<table><tr><td><ul>{LINKS}</ul><td><h1>Tides</h1>{PROSE}<br><br>So. {PROSE}<tr><td><td></table>"
