@@ -1,12 +1,11 @@
 """A gateway whose clock skips to each turn of its watches."""
 
-import asyncio
 import re
 from dataclasses import dataclass
 
 from gateway.watches import store
 from storage.runs import queries
-from storage.runs.events import RUNS_CHANGED
+from tests.support.waiting import eventually
 
 QUICKLY = {"FOOTNOTES_CRAWL__DELAY_MS": "0", "FOOTNOTES_ACQUISITION__BROWSER": "false"}
 
@@ -27,10 +26,10 @@ class Bot:
         await self.gateway.app.database.write(self.gateway.app.services.watches.tick)
 
     async def settled(self):
-        with self.gateway.app.database.wakeups.listen(RUNS_CHANGED) as changes:
-            async with asyncio.timeout(60):
-                while await self.read(queries.count_active):
-                    await changes.wait()
+        async def is_idle():
+            return not await self.read(queries.count_active)
+
+        await eventually(is_idle)
         for platform in self.gateway.app.services.adapters:
             await self.gateway.outbox.settled(platform)
 
