@@ -3,6 +3,7 @@
 import asyncio
 import re
 import sys
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
@@ -43,6 +44,7 @@ class TerminalAdapter:
     def __init__(self, *, reads_input: bool) -> None:
         self.lines_refused = 0
         """Lines that were too long or could not be stored. A script's exit code should tell."""
+        self.before_each_line: Callable[[], Awaitable[None]] | None = None
         self._reads_input = reads_input
         self._is_interactive = False
         self._screen = Screen()
@@ -133,6 +135,8 @@ class TerminalAdapter:
                 content = self._understood(typed)
                 if isinstance(content, Command) and content.name == "quit":
                     return
+                if self.before_each_line:
+                    await self.before_each_line()
                 await self._hand_over(content, inbox)
 
     def _understood(self, typed: str) -> Command | Said | Press:

@@ -66,6 +66,12 @@ async def test_a_failure_is_told_in_short_and_its_log_is_kept(run):
     assert (ran.status, "Run log" in ran.out, "Run log" in kept.out) == (1, False, True)
 
 
+async def test_a_piped_question_waits_for_the_crawl_that_fills_its_library(run, site):
+    ran = await run("chat", typed=f"/crawl {site.url('/tarn')} into:coast\n/research {QUESTION} in:coast\n")
+    assert ran.status == 0
+    assert ANSWER in ran.out.partition("## Answer")[2]
+
+
 async def test_a_folder_is_the_only_source(tmp_path, run, searxng):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "harbour.md").write_text(

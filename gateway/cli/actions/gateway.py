@@ -1,7 +1,9 @@
 import asyncio
 import gc
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import structlog
 
@@ -19,6 +21,7 @@ from storage.runs.tables import runs
 from storage.transactions import Reader
 
 DELIVERY_PATIENCE_SECONDS = 30  # a platform that is down is retried for a day, which no script waits for
+_OURS_AT_WORK = (runs.c.asker == str(ACCOUNT), runs.c.status.in_(ACTIVE))
 
 log = structlog.get_logger()
 
@@ -47,6 +50,8 @@ async def chat(shell: Shell) -> Exit:
     async with serving(shell.configuration, clock, terminal, needs_http=False) as gateway:
         for notice in gateway.notices:
             shell.console.remark(notice)
+        if not is_interactive:
+            terminal.before_each_line = partial(_until_no, _is_filling_a_library, gateway)
         await terminal.input_ended()
         if is_interactive:
             return Exit.DONE
@@ -61,16 +66,23 @@ async def chat(shell: Shell) -> Exit:
 
 
 def _is_busy(reader: Reader) -> bool:
-    return queries.exists(reader, runs.c.asker == str(ACCOUNT), runs.c.status.in_(ACTIVE)) or bool(
-        errands.outstanding(reader)
-    )
+    return queries.exists(reader, *_OURS_AT_WORK) or bool(errands.outstanding(reader))
+
+
+def _is_filling_a_library(reader: Reader) -> bool:
+    """The next line of a script may well ask about these pages."""
+    return queries.exists(reader, *_OURS_AT_WORK, runs.c.kind.in_(("crawl", "library")))
+
+
+async def _until_no(is_so: Callable[[Reader], bool], gateway: Gateway) -> None:
+    database = gateway.app.database
+    with database.wakeups.listen(RUNS_CHANGED) as changes:
+        while await database.read(is_so):
+            await changes.wait()
 
 
 async def _until_all_is_done(shell: Shell, gateway: Gateway) -> None:
-    database = gateway.app.database
-    with database.wakeups.listen(RUNS_CHANGED) as changes:
-        while await database.read(_is_busy):
-            await changes.wait()
+    await _until_no(_is_busy, gateway)
     await gateway.outbox.settled(TERMINAL)
     try:
         async with asyncio.timeout(DELIVERY_PATIENCE_SECONDS):
