@@ -1,7 +1,6 @@
 """From a checked draft to the end of a run: the reviewer, and then the review gate."""
 
 from dataclasses import dataclass, replace
-from itertools import count
 
 from config.phrases import Phrase, say
 from research.assembly import Dossier, assemble, finished
@@ -64,19 +63,22 @@ class Publisher:
 
     async def _decided(self, reviewed: _Reviewed, cause: ReviewCause) -> Finished | Gate:
         notice: Phrase | None = None
-        for showing in count(1):
+        showing = 0
+        while True:
+            showing += 1
             key = f"review/{showing}"
             report = await self._report(f"report/{showing}", reviewed)
             if (decision := await self.journal.decision(key)) is None:
                 request = ReviewRequest(report=report, cause=cause, notice=notice)
                 return Gate("review", key, request.model_dump_json().encode())
             if decision.verdict == "approve":
-                break
+                return finished(
+                    report.model_copy(update={"approval": Approval(by=decision.by, at=decision.at)})
+                )
             revised = await self._revised(f"revision/{showing}", reviewed.checked, decision.note or "")
             notice = None if revised else say("crew.revision_failed")
             if revised:
                 reviewed = replace(reviewed, checked=revised, state="none")
-        return finished(report.model_copy(update={"approval": Approval(by=decision.by, at=decision.at)}))
 
     async def _revised(self, key: str, checked: Checked, request: str, notes: str = "") -> Checked | None:
         steps = self.author.counsel.steps
