@@ -1,7 +1,13 @@
+import random
 import socket
+from contextlib import suppress
+
+# Below the ports that the system hands out, one of which could be taken while a gateway restarts.
+_PORTS = range(15_000, 30_000)
 
 
 def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
+    while True:
+        with socket.socket() as listener, suppress(OSError):
+            listener.bind(("127.0.0.1", random.SystemRandom().choice(_PORTS)))
+            return listener.getsockname()[1]
