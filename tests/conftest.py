@@ -1,3 +1,4 @@
+import gc
 import ipaddress
 import os
 import secrets
@@ -45,6 +46,17 @@ def stay_on_loopback(event, arguments):
 
 
 sys.addaudithook(stay_on_loopback)
+
+
+def pytest_collection_finish():
+    """Going through all that was imported, again and again, is a tenth of the suite's time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since a third of the time is spent waiting."""
+    return (os.cpu_count() or 1) + 1
 
 
 @pytest.fixture

@@ -47,9 +47,9 @@ def call(request):
     text = json.dumps(hit) if request["params"]["name"] == "search" else "# Tides\n\nThey rise twice a day."
     if "crash" in asked:
         os.write(2, f"Out of memory with {os.environ.get('BRAVE_API_KEY')}\n".encode())
-        os.kill(os.getpid(), signal.SIGKILL)
+        signal.raise_signal(signal.SIGKILL)
     elif "freeze" in asked:
-        os.kill(os.getpid(), signal.SIGSTOP)
+        signal.raise_signal(signal.SIGSTOP)  # at this thread, which would else get to answer first
     elif "forget" in asked:
         return
     elif "dawdle" in asked:

@@ -170,6 +170,9 @@ async def test_a_worker_that_cannot_read_is_a_failure(examine, monkeypatch):
     async def unreadable(*_, **__):
         return Unreadable("malformed", verbatim("crashed"))
 
+    monkeypatch.setattr("gateway.app.Extractor", Extractor)
+    assert (await examine("extraction"))[0].startswith("ok extraction")
+
     monkeypatch.setattr(Extractor, "extract", unreadable)
     assert (await examine("extraction"))[0].startswith("failed extraction")
 
