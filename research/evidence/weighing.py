@@ -9,7 +9,7 @@ import regex
 
 from research.evidence.asking import Ask, names_in
 from research.evidence.passages import Paragraph, Passage
-from research.text.index import Index
+from research.text.index import Vocabulary
 from research.text.sentences import introduces, is_question, is_statement
 from research.text.tokens import Tokeniser, is_unspaced, words
 
@@ -64,7 +64,7 @@ class Scales:
     """A question's terms, each with its weight and the words that may stand for it."""
 
     def __init__(
-        self, ask: Ask, index: Index, tokeniser: Tokeniser, unheard_of: Sequence[Collection[str]] = ()
+        self, ask: Ask, index: Vocabulary, tokeniser: Tokeniser, unheard_of: Sequence[Collection[str]] = ()
     ) -> None:
         """`unheard_of` are the long names whose words stand together in no source."""
         self.ask = ask
@@ -266,7 +266,7 @@ def is_whole(passage: Passage) -> bool:
     return ends_well and not regex.match(r"\p{Ll}+\b(?![_(.\d])|[,;:)]", text)
 
 
-def _weights(ask: Ask, index: Index) -> dict[str, float]:
+def _weights(ask: Ask, index: Vocabulary) -> dict[str, float]:
     def shares(terms: Iterable[str], total: float) -> dict[str, float]:
         raw = {
             term: index.rarity(term) * (_ODD_BIGRAM if is_unspaced(term) and term not in index else 1)

@@ -15,7 +15,7 @@ from research.evidence.weighing import Scales
 from research.libraries.chunks import placed
 from research.libraries.index import IndexBuilder, LibraryIndex
 from research.libraries.model import File, Hit
-from research.text.index import Index
+from research.text.index import Vocabulary
 from research.text.languages import detect
 from research.text.sentences import sentence_spans
 from research.text.tokens import Tokeniser
@@ -59,15 +59,6 @@ class Place:
         return self.scales.share(self.scales.found_in(self.tokeniser.terms(text)))
 
 
-class _Vocabulary(Index):
-    """How rare each term is and which are related, from counts that are stored instead of from texts."""
-
-    def __init__(self, index: LibraryIndex, terms: Sequence[str]) -> None:
-        self._size = len(index.chunks)
-        self._frequency = Counter(dict(zip(terms, np.diff(index.bounds).tolist(), strict=True)))
-        self._listed = "\n".join(["", *filter(str.isalpha, terms), ""])
-
-
 class Edition:
     """Its methods are slow enough to be called off the event loop."""
 
@@ -76,7 +67,8 @@ class Edition:
         self.files = files
         self._index = index
         self._numbers = {term: number for number, term in enumerate(terms)}
-        self._vocabulary = _Vocabulary(index, terms)
+        frequency = Counter(dict(zip(terms, np.diff(index.bounds).tolist(), strict=True)))
+        self._vocabulary = Vocabulary(frequency, len(index.chunks))
         self._file_of = index.chunks[:, 0]
         self._size_of = np.bincount(self._file_of)
         codes = np.unique(index.languages).tolist()

@@ -12,16 +12,13 @@ _ARABIC = re.compile("[\u0600-\u06ff]")
 _NEGATIONS = ("un", "in", "im", "dis", "non", "anti", "de", "a")
 
 
-class Index:
-    def __init__(self, texts: Sequence[Sequence[str]]) -> None:
-        import bm25s  # brings numpy with it
+class Vocabulary:
+    """How rare each term is, and which are related. `frequency` counts the texts that hold a term."""
 
-        self._size = len(texts)
-        self._frequency = Counter(chain.from_iterable(map(set, texts)))
-        self._listed = "\n".join(["", *filter(str.isalpha, self._frequency), ""])
-        self._bm25 = bm25s.BM25(k1=1.2, b=0.6)
-        if self._frequency:
-            self._bm25.index(list(texts), show_progress=False)
+    def __init__(self, frequency: Counter[str], texts: int) -> None:
+        self._size = texts
+        self._frequency = frequency
+        self._listed = "\n".join(["", *filter(str.isalpha, frequency), ""])
 
     def __contains__(self, term: str) -> bool:
         return term in self._frequency
@@ -43,6 +40,23 @@ class Index:
         }
         return {other for other in found if other != term and not _are_opposites(term, other)}
 
+    def _holding(self, piece: str) -> Iterator[str]:
+        at = self._listed.find(piece)
+        while at >= 0:
+            start, end = self._listed.rfind("\n", 0, at + 1) + 1, self._listed.find("\n", at + 1)
+            yield self._listed[start:end]
+            at = self._listed.find(piece, end)
+
+
+class Index(Vocabulary):
+    def __init__(self, texts: Sequence[Sequence[str]]) -> None:
+        import bm25s  # brings numpy with it
+
+        super().__init__(Counter(chain.from_iterable(map(set, texts))), len(texts))
+        self._bm25 = bm25s.BM25(k1=1.2, b=0.6)
+        if self._frequency:
+            self._bm25.index(list(texts), show_progress=False)
+
     def best(self, terms: Iterable[str], limit: int) -> dict[int, float]:
         """Positions of the best texts, best first, each with its share of the top score."""
         known = [term for term in dict.fromkeys(terms) if term in self]
@@ -51,13 +65,6 @@ class Index:
         scores = self._bm25.get_scores(known)
         order = (-scores).argsort(kind="stable")[:limit]
         return {int(each): float(scores[each] / scores[order[0]]) for each in order if scores[each] > 0}
-
-    def _holding(self, piece: str) -> Iterator[str]:
-        at = self._listed.find(piece)
-        while at >= 0:
-            start, end = self._listed.rfind("\n", 0, at + 1) + 1, self._listed.find("\n", at + 1)
-            yield self._listed[start:end]
-            at = self._listed.find(piece, end)
 
 
 def _are_opposites(one: str, other: str) -> bool:
