@@ -265,7 +265,8 @@ def report(verdicts: list[Verdict]) -> bool:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=200)
-    parser.add_argument("--trials", type=int, default=4, help="installations that share the kills")
+    # After 30 starts, an installation spaces its logins to Discord two minutes apart.
+    parser.add_argument("--trials", type=int, default=8, help="installations that share the kills")
     parser.add_argument("--seed", type=int, default=1, help="of the first trial")
     parser.add_argument("--keep", type=Path, help="an empty folder in which to leave the data and the logs")
     options = parser.parse_args()
