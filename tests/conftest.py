@@ -48,6 +48,11 @@ def stay_on_loopback(event, arguments):
 sys.addaudithook(stay_on_loopback)
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("thorough") and not os.environ.get("TEST_THOROUGH"):
+        pytest.skip("a thorough test; set TEST_THOROUGH=1")
+
+
 def pytest_collection_finish():
     """Going through all that was imported, again and again, is a tenth of the suite's time."""
     gc.freeze()

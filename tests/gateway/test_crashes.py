@@ -1,6 +1,5 @@
 """The short form of `benchmarks.crashes`."""
 
-import os
 from dataclasses import replace
 
 import pytest
@@ -9,7 +8,7 @@ from benchmarks.crash_verdict import ALERT, judge
 from benchmarks.crashes import Trial
 
 
-@pytest.mark.skipif(not os.environ.get("TEST_CRASHES"), reason="takes half a minute; set TEST_CRASHES=1")
+@pytest.mark.thorough
 @pytest.mark.timeout(300)  # five gateways start in turn
 async def test_kills_at_random_moments_lose_nothing_and_repeat_nothing(tmp_path):
     async with Trial(tmp_path, seed=1).running() as trial:
