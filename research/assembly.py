@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean, median
 from typing import TypeVar
 
+from config.abridging import abridged
 from config.phrases import Phrase, say, sentences, verbatim
 from research import shortfalls
 from research.brief import Brief
@@ -102,7 +103,7 @@ def renumbered(claims: Iterable[Claim], moved: Callable[[Evidence], Evidence]) -
 def short_answer(report: Report) -> str:
     if not report.answered:
         return say("research.not_answered").render(report.language)
-    return _shortened(" ".join(claim.text for claim in report.answer), _LONGEST_SUMMARY)
+    return abridged(" ".join(claim.text for claim in report.answer), _LONGEST_SUMMARY)
 
 
 class _Footnotes:
@@ -134,7 +135,7 @@ class _Footnotes:
 
 
 def _title(brief: Brief, draft: Draft, *, partial: bool) -> str:
-    title = verbatim(_shortened(draft.title or brief.spec.question, _LONGEST_TITLE))
+    title = verbatim(abridged(draft.title or brief.spec.question, _LONGEST_TITLE))
     title = say("report.fiction_title", title=title) if draft.story else title
     return (say("report.partial_title", title=title) if partial else title).render(brief.report_language)
 
@@ -176,8 +177,3 @@ def _scores(report: Report, brief: Brief, dossier: Dossier) -> Scores:
         median_age_days=round(median(ages)) if ages else None,
         age_matters=brief.age_matters,
     )
-
-
-def _shortened(text: str, limit: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= limit else f"{text[: limit - 1].rsplit(' ', 1)[0]}…"

@@ -4,7 +4,6 @@ So the frontier never depends on which reply came first, and a resumed crawl ret
 """
 
 import asyncio
-import textwrap
 from collections import deque
 from collections.abc import Mapping
 
@@ -15,6 +14,7 @@ from acquisition.crawling.model import Crawl, CrawlSpec, Frozen, Gist, Known, Pa
 from acquisition.crawling.scope import Scope
 from acquisition.crawling.visits import Visits
 from acquisition.fetching import Fetcher
+from config.abridging import abridged
 from config.errors import NotFound
 from config.ids import RunId
 from config.phrases import say
@@ -169,6 +169,4 @@ class _Walk:
         document = await read_page(files_of(self._journal), page.url, page)
         prose = [block.text for block in document.blocks if block.kind == "paragraph"] if document else []
         opening = next((text for text in prose if len(text) >= _OPENING / 4), "".join(prose[:1]))
-        if len(opening) > _OPENING:
-            opening = f"{textwrap.wrap(opening[: 2 * _OPENING], _OPENING - 1)[0]}…"
-        return Gist(url=page.url, title=page.title, opening=opening)
+        return Gist(url=page.url, title=page.title, opening=abridged(opening, _OPENING))

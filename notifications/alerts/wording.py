@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from adapters.message import Bullets, Message, Paragraph, Spans, Text, paragraph_of, spans_of
+from config.abridging import abridged
 from config.phrases import Phrase, say, verbatim
 from config.settings.alerts import EVENTS, Route
 from notifications.model import Notice, Offer, State
@@ -26,7 +27,7 @@ def outcome(run: Run, now: datetime) -> Notice:
     if run.detail:
         details.append(run.detail)
     if run.summary:
-        details.append(verbatim(_shortened(run.summary, LONGEST_ANSWER)))
+        details.append(verbatim(abridged(run.summary, LONGEST_ANSWER)))
     headline = say(f"alert.run_{run.status}", run=run.id)
     return Notice(f"run.{run.status}", headline, tuple(details), ("get_report",), run.id)
 
@@ -100,16 +101,8 @@ def _headline(notice: Notice, language: str) -> Spans:
 
 
 def _question(run: Run) -> Phrase:
-    return say("alert.question", question=_shortened(run.question, LONGEST_QUESTION))
+    return say("alert.question", question=abridged(run.question, LONGEST_QUESTION))
 
 
 def _asker(run: Run) -> str:
     return run.asker_name or str(run.asker)
-
-
-def _shortened(text: str, length: int) -> str:
-    text = " ".join(text.split())
-    if len(text) <= length:
-        return text
-    space = text.rfind(" ", length // 2, length)
-    return f"{text[: space if space > 0 else length - 1]}…"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import regex
 from pydantic import BaseModel
 
+from config.abridging import abridged
 from config.phrases import say
 from research.authoring.lexicon import Lexicon
 from research.authoring.manuscript import Statement, paragraphs_of, unmarked
@@ -185,7 +186,7 @@ def _complaint(statement: Statement, fault: Flagged) -> str:
 
 def _as_flagged(statement: Statement) -> str:
     text = ": ".join(filter(None, [", ".join(statement.labels), statement.text]))
-    return text if len(text) <= _LONGEST_FLAGGED else f"{text[:_LONGEST_FLAGGED]}…"
+    return abridged(text, _LONGEST_FLAGGED)
 
 
 def _is_copied(text: str, source: str) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acquisition.documents import Document
+from config.abridging import abridged
 from research.evidence import asking
 from research.evidence.asking import Question
 from research.evidence.weighing import Scales
@@ -49,8 +50,7 @@ class Place:
                 text = block.text[max(self.start - offset, 0) : self.end - offset]
                 passages += [(each, block.anchor or anchor) for each in _passages(text)]
         excerpt, anchor = max(passages or [(heading, anchor)], key=lambda each: self._share(each[0]))
-        if len(excerpt) > _LONGEST_EXCERPT:
-            excerpt = f"{excerpt[: _LONGEST_EXCERPT - 1].rstrip()}…"
+        excerpt = abridged(excerpt, _LONGEST_EXCERPT)
         name, score = self.file.name, round(self.score, 3)
         title = self.file.title or name
         return Hit(name=name, title=title, heading=heading, anchor=anchor, excerpt=excerpt, score=score)
