@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.adapters.rig import Recorder, running
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.slack import FakeSlack
 from tests.fakes.telegram import FakeTelegram
@@ -23,22 +22,3 @@ async def fake(kind):
     async with platform(mode) as fake:
         yield fake
     assert fake.violations == []
-
-
-@pytest.fixture
-def recorder():
-    return Recorder()
-
-
-@pytest.fixture
-async def adapter(fake, clock, recorder):
-    async with running(fake, clock, recorder) as adapter:
-        yield adapter
-
-
-@pytest.fixture
-async def sender(fake, clock):
-    """An adapter that was never started, which is enough for sending."""
-    adapter = fake.adapter(clock)
-    yield adapter
-    await adapter.stop()

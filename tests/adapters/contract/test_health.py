@@ -58,31 +58,31 @@ async def test_a_platform_that_is_down_at_the_start_is_joined_when_it_returns(fa
         await (await fake.command("/research deep Back again?")).acknowledgement()
 
 
-async def test_an_outage_shows_in_health_and_ends_without_a_restart(logs, fake, adapter, recorder, clock):
+async def test_an_outage_shows_in_health_and_ends_without_a_restart(logs, fake, listening, recorder, clock):
     await fake.stop()
     if not fake.is_calling:
-        await until_down(adapter, clock)
+        await until_down(listening, clock)
     await asyncio.sleep(0.05)  # or a kept connection, not yet seen to be closed, makes the send uncertain
-    assert isinstance(await send(adapter, words("An alert"), fake.public), RetryLater)
-    assert adapter.health().outbound.state == "down"
+    assert isinstance(await send(listening, words("An alert"), fake.public), RetryLater)
+    assert listening.health().outbound.state == "down"
 
     await fake.start()
-    await until_up(fake, adapter, clock)
+    await until_up(fake, listening, clock)
     await (await fake.command("/research deep Back again?")).acknowledgement()
-    assert isinstance(await send(adapter, words("An alert"), fake.public), Delivered)
-    assert (adapter.health().outbound.state, len(fake.messages())) == ("up", 1)
+    assert isinstance(await send(listening, words("An alert"), fake.public), Delivered)
+    assert (listening.health().outbound.state, len(fake.messages())) == ("up", 1)
     assert leaks(fake, logs.getvalue()) == []
 
 
-async def test_commands_still_arrive_while_sending_fails(fake, adapter):
+async def test_commands_still_arrive_while_sending_fails(fake, listening):
     fake.fail("create", Fault.SERVER_ERROR)
-    await send(adapter, words("An alert"), fake.public)
+    await send(listening, words("An alert"), fake.public)
     await (await fake.command("/research deep Still there?")).acknowledgement()
-    health = adapter.health()
+    health = listening.health()
     assert (health.inbound.state, health.outbound.state) == ("up", "down")
 
 
-async def test_a_diagnosis_finds_the_closed_chat_and_disturbs_nothing(fake, adapter, sender):
+async def test_a_diagnosis_finds_the_closed_chat_and_disturbs_nothing(fake, listening, sender):
     def failed(findings):
         return [str(each.detail) for each in findings if each.verdict == "failed"]
 

@@ -21,7 +21,7 @@ async def posted(fake, adapter, message):
     return fake.find((await send(adapter, message, fake.public)).message_id)
 
 
-async def test_a_command_is_acknowledged_once_and_only_after_it_is_stored(fake, adapter, recorder):
+async def test_a_command_is_acknowledged_once_and_only_after_it_is_stored(fake, listening, recorder):
     recorder.may_commit.clear()
     event = await fake.command(QUESTION)
     await eventually(lambda: recorder.offered)
@@ -36,7 +36,7 @@ async def test_a_command_is_acknowledged_once_and_only_after_it_is_stored(fake, 
     assert len(event.acknowledgements) == 1
 
 
-async def test_a_command_that_cannot_be_stored_never_looks_accepted(fake, adapter, recorder, clock):
+async def test_a_command_that_cannot_be_stored_never_looks_accepted(fake, listening, recorder, clock):
     recorder.broken, recorder.ack = True, Ack(words("Started"))
     event = await fake.command(QUESTION)
     await eventually(lambda: recorder.offered)
@@ -51,7 +51,7 @@ async def test_a_command_that_cannot_be_stored_never_looks_accepted(fake, adapte
     )
 
 
-async def test_the_sender_alone_is_shown_the_acknowledgement_as_text(fake, adapter, recorder):
+async def test_the_sender_alone_is_shown_the_acknowledgement_as_text(fake, listening, recorder):
     recorder.ack = Ack(words("Started <!channel> @everyone", CANCEL))
     event = await fake.command(QUESTION)
     shown = await event.acknowledgement()
@@ -77,7 +77,7 @@ async def test_a_redelivery_has_the_same_key_across_a_restart_too(fake, clock, r
     assert all(fake.platform in each.key for each in recorder.stored)
 
 
-async def test_a_burst_is_stored_and_acknowledged_exactly_once(fake, adapter, recorder):
+async def test_a_burst_is_stored_and_acknowledged_exactly_once(fake, listening, recorder):
     people = [fake.person(number) for number in range(20)]
     events = [await fake.command(QUESTION, user=person) for person in people]
     await asyncio.gather(*(event.acknowledgement() for event in events))
@@ -85,7 +85,7 @@ async def test_a_burst_is_stored_and_acknowledged_exactly_once(fake, adapter, re
     assert {len(event.acknowledgements) for event in events} == {1}
 
 
-async def test_text_arrives_as_it_was_typed(fake, adapter, recorder):
+async def test_text_arrives_as_it_was_typed(fake, listening, recorder):
     typed = "Is 👩‍👧 a<b && c>d, or &amp; *x_y* في السجل? See https://sqlite.example/wal.html?a=1&b=2 now"
     await fake.command(f"/research deep {typed}")
     assert (await recorder.inbound()).content == Command("research", f"deep {typed}")
@@ -93,32 +93,32 @@ async def test_text_arrives_as_it_was_typed(fake, adapter, recorder):
     assert (await recorder.inbound(2)).content == Said(typed)
 
 
-async def test_a_private_chat_is_never_taken_for_a_public_one(fake, adapter, recorder):
+async def test_a_private_chat_is_never_taken_for_a_public_one(fake, listening, recorder):
     await fake.command(QUESTION, user=fake.admin, chat=fake.private)
     inbound = await recorder.inbound()
     assert inbound.sender.account == fake.admin
     assert (inbound.place.address, inbound.place.audience) == (fake.private, "private")
 
 
-async def test_a_direct_message_can_be_answered_where_it_was_written(fake, adapter, recorder):
+async def test_a_direct_message_can_be_answered_where_it_was_written(fake, listening, recorder):
     await fake.say("What is a checkpoint?", chat=fake.direct)
     inbound = await recorder.inbound()
     assert (inbound.content, inbound.place.audience) == (Said("What is a checkpoint?"), "direct")
-    await send(adapter, words("An answer"), inbound.place.address, thread=inbound.place.thread)
+    await send(listening, words("An answer"), inbound.place.address, thread=inbound.place.thread)
     assert [each.text for each in fake.messages(fake.direct)] == ["An answer"]
 
 
-async def test_a_mention_is_answered_under_it_and_other_talk_is_ignored(fake, adapter, recorder):
+async def test_a_mention_is_answered_under_it_and_other_talk_is_ignored(fake, listening, recorder):
     await fake.say("Lunch, anyone?", mention=False)
     mention = await fake.say("What is a checkpoint?")
     inbound = await recorder.inbound()
-    await send(adapter, words("An answer"), inbound.place.address, thread=inbound.place.thread)
+    await send(listening, words("An answer"), inbound.place.address, thread=inbound.place.thread)
     assert [each.content for each in recorder.stored] == [Said("What is a checkpoint?")]
     assert [each.thread for each in fake.messages(fake.public)] == [mention.message_id]
 
 
-async def test_a_reply_names_the_message_that_it_answers(fake, adapter, recorder):
-    report = await posted(fake, adapter, words("A report"))
+async def test_a_reply_names_the_message_that_it_answers(fake, listening, recorder):
+    report = await posted(fake, listening, words("A report"))
     await fake.say("And on NFS?", replying_to=report, mention=True)
     said = (await recorder.inbound()).content
     assert said.text == "And on NFS?"
@@ -137,16 +137,16 @@ async def test_a_button_outlives_a_restart_and_each_press_names_its_presser(fake
     assert (progress.text, progress.edits) == ("Working", [])
 
 
-async def test_a_press_is_answered_to_the_presser_alone(fake, adapter, recorder):
-    progress = await posted(fake, adapter, words("Working", CANCEL))
+async def test_a_press_is_answered_to_the_presser_alone(fake, listening, recorder):
+    progress = await posted(fake, listening, words("Working", CANCEL))
     recorder.ack = Ack(words("Only the asker may do that."))
     press = await fake.press("Cancel", progress, user=fake.stranger)
     await eventually(lambda: any("Only the asker" in each.text for each in press.acknowledgements))
     assert [each.text for each in fake.messages()] == ["Working"]
 
 
-async def test_a_press_opens_a_form_or_else_says_what_to_do(fake, adapter, recorder):
-    report = await posted(fake, adapter, words("A report", Button("Ask more", "ask")))
+async def test_a_press_opens_a_form_or_else_says_what_to_do(fake, listening, recorder):
+    report = await posted(fake, listening, words("A report", Button("Ask more", "ask")))
     recorder.ack = Ack(words("Reply to the report."), Prompt("answer", "Ask more", "Your question"))
     press = await fake.press("Ask more", report)
     shown = await press.acknowledgement()

@@ -152,8 +152,8 @@ async def test_an_expired_reply_handle_says_nothing_about_the_token(discord, lis
     assert (discord.attempts["follow_up"], listening.health().outbound.state) == (1, "up")
 
 
-async def test_a_button_from_before_a_restart_opens_a_form(discord, adapter, clock, recorder):
-    await send(adapter, "Report", discord.public, buttons=[Button("Ask more", "b1")])
+async def test_a_button_from_before_a_restart_opens_a_form(discord, sender, clock, recorder):
+    await send(sender, "Report", discord.public, buttons=[Button("Ask more", "b1")])
     recorder.ack = Ack(prompt=Prompt("b2", "A title " * 10, "Question"))
     async with running(discord, clock, recorder):
         press = await discord.press("Ask more", discord.messages()[0])

@@ -3,7 +3,6 @@ from types import SimpleNamespace
 import pytest
 from aiohttp import web
 
-from tests.adapters.rig import Recorder, running
 from tests.fakes.slack import FakeSlack
 
 
@@ -21,24 +20,6 @@ async def slack(mode):
 
 
 @pytest.fixture
-def recorder():
-    return Recorder()
-
-
-@pytest.fixture
-async def adapter(slack, clock, recorder):
-    async with running(slack, clock, recorder) as adapter:
-        yield adapter
-
-
-@pytest.fixture
-async def sender(slack, clock):
-    adapter = slack.adapter(clock)
-    yield adapter
-    await adapter.stop()
-
-
-@pytest.fixture
 async def bystander(aiohttp_raw_server):
     """Another server on loopback, which is not Slack."""
     requests = []
@@ -48,3 +29,8 @@ async def bystander(aiohttp_raw_server):
         return web.Response(status=502)
 
     return SimpleNamespace(url=str((await aiohttp_raw_server(note)).make_url("/")), requests=requests)
+
+
+@pytest.fixture
+def fake(slack):
+    return slack

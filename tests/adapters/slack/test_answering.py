@@ -22,7 +22,7 @@ async def report_in_a_thread(slack, adapter):
 
 
 @both_modes
-async def test_a_message_that_was_not_stored_is_left_for_slack_to_send_again(slack, adapter, recorder):
+async def test_a_message_that_was_not_stored_is_left_for_slack_to_send_again(slack, listening, recorder):
     recorder.broken = True
     event = await slack.say("What is a checkpoint?")
     await eventually(lambda: recorder.offered)
@@ -35,7 +35,7 @@ async def test_a_message_that_was_not_stored_is_left_for_slack_to_send_again(sla
 
 
 @both_modes
-async def test_the_sender_of_a_command_that_was_not_stored_is_told(slack, adapter, recorder):
+async def test_the_sender_of_a_command_that_was_not_stored_is_told(slack, listening, recorder):
     recorder.broken = True
     event = await slack.command(QUESTION, chat=slack.not_joined)
     [told] = await eventually(lambda: slack.whispers)
@@ -43,7 +43,7 @@ async def test_the_sender_of_a_command_that_was_not_stored_is_told(slack, adapte
 
 
 @both_modes
-async def test_only_the_fields_that_slack_promises_are_needed(slack, adapter, recorder):
+async def test_only_the_fields_that_slack_promises_are_needed(slack, listening, recorder):
     fields = {"team_id": "T1", "user_id": "U1", "channel_id": "C9", "trigger_id": "1.2", "response_url": ""}
     payload = {"command": "/Research", "text": "Why?", **fields}
     await (
@@ -54,29 +54,29 @@ async def test_only_the_fields_that_slack_promises_are_needed(slack, adapter, re
 
 
 @both_modes
-async def test_an_event_that_is_not_for_us_is_acknowledged_and_not_stored(slack, adapter, recorder):
+async def test_an_event_that_is_not_for_us_is_acknowledged_and_not_stored(slack, listening, recorder):
     payload = {"type": "event_callback", "event": {"type": "message", "subtype": "message_changed"}}
     await (await slack.event("events_api", payload, slack.member, slack.direct).deliver()).acknowledgement()
     assert recorder.offered == []
 
 
-async def test_a_guest_in_a_shared_channel_has_their_own_workspace(slack, adapter, recorder):
+async def test_a_guest_in_a_shared_channel_has_their_own_workspace(slack, listening, recorder):
     slack.homes[slack.stranger] = "T0OTHER"
-    report = await report_in_a_thread(slack, adapter)
+    report = await report_in_a_thread(slack, listening)
     await (await slack.say("Why?", user=slack.stranger)).acknowledgement()
     await (await slack.press(ASK.label, report, user=slack.stranger)).acknowledgement()
     await (await slack.say("Why?")).acknowledgement()
     assert [each.sender.groups for each in recorder.stored] == [("slack:T0OTHER",)] * 2 + [("slack:T0HOME",)]
 
 
-async def test_a_command_after_a_mention_can_carry_files(slack, adapter, recorder):
+async def test_a_command_after_a_mention_can_carry_files(slack, listening, recorder):
     await slack.command(QUESTION, files=[File("notes.txt", "text/plain", b"notes")])
     inbound = await recorder.inbound()
     assert (inbound.content, inbound.reply) == (Command("research", "What is a checkpoint?"), "none")
     assert [each.name for each in inbound.attachments] == ["notes.txt"]
 
 
-async def test_a_channel_is_asked_about_once_and_again_after_a_while(slack, adapter, recorder, clock):
+async def test_a_channel_is_asked_about_once_and_again_after_a_while(slack, listening, recorder, clock):
     await (await slack.command(QUESTION)).acknowledgement()
     await asyncio.gather(*[(await slack.command(QUESTION)).acknowledgement() for _ in range(5)])
     assert (slack.attempts["conversations.info"], recorder.stored[-1].place.audience) == (1, "public")
@@ -88,11 +88,11 @@ async def test_a_channel_is_asked_about_once_and_again_after_a_while(slack, adap
 
 
 @pytest.mark.parametrize("fault", [Fault.HANG, Fault.HTML, Fault.LONG_RATE_LIMIT, Fault.REVOKED_TOKEN])
-async def test_a_channel_that_slack_says_nothing_about_is_private(slack, adapter, recorder, fault):
+async def test_a_channel_that_slack_says_nothing_about_is_private(slack, listening, recorder, fault):
     slack.fail("conversations.info", fault)
     await (await slack.command(QUESTION)).acknowledgement(within=20)
     assert recorder.stored[0].place.audience == "private"
-    assert adapter.health().outbound.state == "up"
+    assert listening.health().outbound.state == "up"
 
 
 async def test_commands_arrive_while_the_token_cannot_be_checked(slack, clock, recorder):
@@ -104,7 +104,7 @@ async def test_commands_arrive_while_the_token_cannot_be_checked(slack, clock, r
 
 
 @both_modes
-async def test_a_long_acknowledgement_loses_nothing(slack, adapter, recorder):
+async def test_a_long_acknowledgement_loses_nothing(slack, listening, recorder):
     text = " ".join(f"word{number}" for number in range(1200))
     recorder.ack = Ack(words(text, ASK))
     shown = await (await slack.command(QUESTION)).acknowledgement()
@@ -112,7 +112,7 @@ async def test_a_long_acknowledgement_loses_nothing(slack, adapter, recorder):
     assert (shown.text.split(), slack.messages()) == (text.split(), [])
 
 
-async def test_an_acknowledgement_that_comes_late_still_belongs_to_one_event(slack, adapter, recorder):
+async def test_an_acknowledgement_that_comes_late_still_belongs_to_one_event(slack, listening, recorder):
     recorder.may_commit.clear()
     event = await slack.say("Why?")
     await event.redeliver()
@@ -122,8 +122,8 @@ async def test_an_acknowledgement_that_comes_late_still_belongs_to_one_event(sla
     assert len(recorder.stored) == 1
 
 
-async def test_a_press_with_expired_handles_is_still_answered_in_its_thread(slack, adapter, recorder):
-    report = await report_in_a_thread(slack, adapter)
+async def test_a_press_with_expired_handles_is_still_answered_in_its_thread(slack, listening, recorder):
+    report = await report_in_a_thread(slack, listening)
     recorder.ack = Ack(words("Reply to the report."), Prompt("answer", "Ask more", "Your question"))
     recorder.may_commit.clear()
     slack.expire(await slack.press(ASK.label, report))
@@ -136,18 +136,18 @@ async def test_a_press_with_expired_handles_is_still_answered_in_its_thread(slac
     )
 
 
-async def test_a_press_is_acknowledged_though_its_answer_hangs(slack, adapter, recorder):
+async def test_a_press_is_acknowledged_though_its_answer_hangs(slack, listening, recorder):
     recorder.ack = Ack(words("Cancelled."))
     slack.fail("respond", Fault.HANG)
-    press = await slack.press(ASK.label, await report_in_a_thread(slack, adapter))
+    press = await slack.press(ASK.label, await report_in_a_thread(slack, listening))
     assert (await press.acknowledgement(within=20)).text == ""
 
 
-async def test_a_press_is_acknowledged_though_nothing_can_be_shown(slack, adapter, recorder):
+async def test_a_press_is_acknowledged_though_nothing_can_be_shown(slack, listening, recorder):
     recorder.ack = Ack(words("Cancelled."))
     slack.fail("respond", Fault.SERVER_ERROR)
     slack.fail("chat.postEphemeral", lambda: error("user_not_in_channel"))
-    await (await slack.press(ASK.label, await report_in_a_thread(slack, adapter))).acknowledgement()
+    await (await slack.press(ASK.label, await report_in_a_thread(slack, listening))).acknowledgement()
     assert [each.content for each in recorder.stored] == [Press("ask")]
 
 

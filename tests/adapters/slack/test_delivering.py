@@ -162,9 +162,9 @@ async def test_an_uncertain_upload_is_settled_after_a_restart(slack, clock, reco
         assert await adapter.find_sent(target, "lost", since) is None
 
 
-async def test_only_the_latest_uploads_are_remembered(slack, adapter, recorder):
+async def test_only_the_latest_uploads_are_remembered(slack, listening, recorder):
     recorder.values["slack.uploads"] = json.dumps({f"old{number}": "F0" for number in range(100)})
-    await adapter.upload(REPORT, Target(slack.public), "new")
+    await listening.upload(REPORT, Target(slack.public), "new")
     assert list(json.loads(recorder.values["slack.uploads"])) == [*(f"old{n}" for n in range(1, 100)), "new"]
 
 

@@ -38,13 +38,13 @@ def altered(request):
     ids=["wrong secret", "stale", "from the future", "altered", "unsigned", "malformed"],
 )
 async def test_a_request_without_a_good_signature_starts_nothing(
-    slack, adapter, recorder, command, request_for
+    slack, listening, recorder, command, request_for
 ):
     assert await call_gateway(slack, command, request_for(command)) == 401
-    assert (recorder.offered, adapter.health().inbound.state) == ([], "up")
+    assert (recorder.offered, listening.health().inbound.state) == ([], "up")
 
 
-async def test_a_replayed_request_starts_nothing_twice(slack, adapter, recorder, command):
+async def test_a_replayed_request_starts_nothing_twice(slack, listening, recorder, command):
     request = signed(command)
     assert [await call_gateway(slack, command, request) for _ in range(2)] == [200, 200]
     assert len(recorder.stored) == 1
@@ -55,17 +55,17 @@ async def test_a_replayed_request_starts_nothing_twice(slack, adapter, recorder,
     [b"", b"{", b"\xff\xfe", b"payload=7", b"payload=%5B", b'{"event": 7, "user": 7}', b'{"a":' * 5000],
     ids=lambda body: repr(body[:12]),
 )
-async def test_a_body_that_makes_no_sense_is_refused_plainly(slack, adapter, recorder, command, body):
+async def test_a_body_that_makes_no_sense_is_refused_plainly(slack, listening, recorder, command, body):
     assert await call_gateway(slack, command, {"data": body}) in (400, 401)
     assert recorder.offered == []
 
 
-async def test_a_command_that_was_not_stored_gets_a_server_error(slack, adapter, recorder, command):
+async def test_a_command_that_was_not_stored_gets_a_server_error(slack, listening, recorder, command):
     recorder.broken = True
     assert await call_gateway(slack, command, signed(command)) == 500
 
 
-async def test_slack_can_verify_the_address(slack, adapter):
+async def test_slack_can_verify_the_address(slack, listening):
     check = slack.event("events_api", {"type": "url_verification", "challenge": "c4"}, None, None)
     url = slack.manifest["settings"]["event_subscriptions"]["request_url"]
     async with aiohttp.ClientSession() as session, session.post(url, **signed(check)) as response:

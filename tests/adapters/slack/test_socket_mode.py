@@ -14,7 +14,7 @@ async def why_down(adapter):
     return str(adapter.health().inbound.why)
 
 
-async def test_a_disconnect_frame_loses_no_acknowledgement(slack, adapter, recorder):
+async def test_a_disconnect_frame_loses_no_acknowledgement(slack, listening, recorder):
     recorder.may_commit.clear()
     under_way = await slack.command(QUESTION)
     await eventually(lambda: recorder.offered)
@@ -23,7 +23,7 @@ async def test_a_disconnect_frame_loses_no_acknowledgement(slack, adapter, recor
     recorder.may_commit.set()
     await under_way.acknowledgement()
     await following.acknowledgement()
-    assert (slack.sockets.opened, len(recorder.stored), adapter.health().inbound.state) == (2, 2, "up")
+    assert (slack.sockets.opened, len(recorder.stored), listening.health().inbound.state) == (2, 2, "up")
 
 
 async def test_a_silent_socket_is_replaced(slack, clock, recorder):
@@ -33,12 +33,12 @@ async def test_a_silent_socket_is_replaced(slack, clock, recorder):
     assert slack.sockets.opened > 1
 
 
-async def test_a_socket_that_keeps_closing_is_reported_and_not_hammered(slack, adapter, clock):
+async def test_a_socket_that_keeps_closing_is_reported_and_not_hammered(slack, listening, clock):
     for _ in range(3):
         await slack.until_connected()
         await slack.sockets.ask_to_reconnect()
-    assert "keeps closing" in await why_down(adapter)
-    await until_up(slack, adapter, clock)
+    assert "keeps closing" in await why_down(listening)
+    await until_up(slack, listening, clock)
 
 
 async def test_a_rate_limit_on_connecting_is_waited_out(slack, clock, recorder):
@@ -52,10 +52,10 @@ async def test_a_rate_limit_on_connecting_is_waited_out(slack, clock, recorder):
         await slack.until_connected()
 
 
-async def test_an_app_token_that_is_revoked_later_shows_at_the_next_connection(slack, adapter):
+async def test_an_app_token_that_is_revoked_later_shows_at_the_next_connection(slack, listening):
     slack.fail("apps.connections.open", Fault.REVOKED_TOKEN)
     await slack.sockets.ask_to_reconnect()
-    assert "SLACK_APP_TOKEN" in await why_down(adapter)
+    assert "SLACK_APP_TOKEN" in await why_down(listening)
 
 
 @pytest.mark.parametrize(
@@ -102,11 +102,13 @@ async def test_a_token_that_comes_back_to_life_needs_no_restart(slack, clock, re
         await until_up(slack, adapter, clock)
 
 
-async def test_sending_is_seen_to_recover_with_nothing_to_send(slack, adapter, clock):
+async def test_sending_is_seen_to_recover_with_nothing_to_send(slack, listening, clock):
     slack.fail("create", Fault.SERVER_ERROR)
-    await send(adapter, words("An alert"), slack.public)
-    assert adapter.health().outbound.state == "down"
-    await eventually(lambda: adapter.health().outbound.state == "up", tick=lambda: clock.advance(seconds=30))
+    await send(listening, words("An alert"), slack.public)
+    assert listening.health().outbound.state == "down"
+    await eventually(
+        lambda: listening.health().outbound.state == "up", tick=lambda: clock.advance(seconds=30)
+    )
 
 
 async def test_variables_meant_for_others_change_nothing(

@@ -128,7 +128,7 @@ async def test_a_removed_webhook_is_set_again_but_another_program_s_is_left(fake
     assert fake.updates.webhook_url == ELSEWHERE
 
 
-async def test_a_diagnosis_names_what_is_wrong_with_each_destination(fake, adapter):
+async def test_a_diagnosis_names_what_is_wrong_with_each_destination(fake, sender):
     fake.chat(fake.private).status = "restricted"
     fake.chat(fake.channel).status = "member"
     new = await fake.migrate(announce=[])
@@ -141,7 +141,7 @@ async def test_a_diagnosis_names_what_is_wrong_with_each_destination(fake, adapt
         Address("telegram", fake.public.chat, "9"): "has no topics",
         Address("telegram", "-404"): "the id is wrong",
     }
-    token, inbound, *findings = await adapter.diagnose(list(expected), live=True)
+    token, inbound, *findings = await sender.diagnose(list(expected), live=True)
     assert (token.verdict, inbound.verdict) == ("ok", "ok")
     for finding, said in zip(findings, expected.values(), strict=True):
         assert said in str(finding.detail)
@@ -167,10 +167,10 @@ def product_logs():
     structlog.configure(**before)
 
 
-async def test_an_error_page_that_repeats_the_address_leaks_no_token(fake, adapter, product_logs, capsys):
+async def test_an_error_page_that_repeats_the_address_leaks_no_token(fake, sender, product_logs, capsys):
     product_logs(Secrets(telegram_bot_token=fake.token), level="debug", as_json=False)
     fake.fail("create", lambda: aiohttp.web.Response(status=500, text=f"No route to /bot{fake.token}/send"))
-    result = await adapter.send(adapter.render(words("Hello"))[0], Target(fake.public), "key")
+    result = await sender.send(sender.render(words("Hello"))[0], Target(fake.public), "key")
     logs = capsys.readouterr().err
     assert "No route" in logs
-    assert fake.token.partition(":")[2] not in f"{result!r} {adapter.health()!r} {logs}"
+    assert fake.token.partition(":")[2] not in f"{result!r} {sender.health()!r} {logs}"
