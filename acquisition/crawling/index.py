@@ -4,10 +4,11 @@ import re
 from urllib.parse import quote
 
 from acquisition.crawling.model import Crawl, Page
+from config.markdown import escaped
 from config.phrases import Phrase, say
 
-# Besides the signs of markup: whatever a viewer would turn into a link by itself.
-_ACTIVE = re.compile(r"[\\`*_~\[\]<>|&#@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
+# What would end a cell, and whatever a viewer would turn into a link by itself.
+_ACTIVE = re.compile(r"[|#@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
 
 
 def index_markdown(crawl: Crawl, language: str = "en") -> str:
@@ -43,7 +44,7 @@ def _remark(page: Page) -> Phrase:
 
 
 def _inert(text: str) -> str:
-    return _ACTIVE.sub(r"\\\g<0>", " ".join(text.split()))
+    return _ACTIVE.sub(r"\\\g<0>", escaped(" ".join(text.split())))
 
 
 def _link(url: str) -> str:

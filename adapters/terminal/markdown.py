@@ -1,4 +1,4 @@
-"""Blocks as Markdown that reads well unrendered, and in which text stays text."""
+"""A message's blocks as Markdown."""
 
 import re
 from collections.abc import Iterable
@@ -18,12 +18,10 @@ from adapters.message import (
     Text,
 )
 from adapters.text import between_markers, harmless, one_line, safe_spans
+from config.markdown import as_prose, code_block, code_span, escaped
 
 _MARKERS = {"plain": "", "strong": "**", "emphasis": "*"}
-# An underscore between letters, as in a run's id, is left alone so that it can be copied.
-_INLINE_MARKUP = re.compile(r"[\\`*\[\]~|]|<(?!\s)|&(?=#?\w*(?:;|\Z))|(?<![^\W_])_|_(?![^\W_])")
 _ENTITY = re.compile(r"&(?=#?\w+;)")
-_BLOCK_MARKUP = re.compile(r"^(?:(?=[-+=>#])|\d+(?=[.)](?:\s|$)))")
 
 
 def markdown_of(blocks: Iterable[Block]) -> str:
@@ -39,9 +37,7 @@ def _block(block: Block) -> str:
         case Bullets(items):
             return "\n".join("- " + "  \n  ".join(lines) for lines in map(_lines, items) if lines)
         case CodeBlock(text):
-            code = harmless(text).removesuffix("\n")
-            fence = _fence(code, "```")
-            return f"{fence}\n{code}\n{fence}"
+            return code_block(harmless(text).removesuffix("\n"))
         case Table(header, rows):
             width = max(map(len, (header, *rows)))
             cells = [[_cell((Text(name),)) for name in header], ["---"] * width]
@@ -55,7 +51,7 @@ def _lines(spans: Spans) -> list[str]:
         if isinstance(span, Link) and written.endswith("!"):  # or the link would be an image
             written = written[:-1] + r"\!"
         written += _span(span)
-    return [_BLOCK_MARKUP.sub(r"\g<0>\\", line.strip()) for line in written.split("\n") if line.strip()]
+    return [as_prose(line.strip()) for line in written.split("\n") if line.strip()]
 
 
 def _cell(spans: Spans) -> str:
@@ -67,8 +63,7 @@ def _span(span: Span) -> str:
         case Text(text, style):
             return between_markers(_escaped(text), _MARKERS[style])
         case Code(text):
-            fence = _fence(text, "`")
-            return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+            return code_span(text)
         case Link(label, url):
             return f"[{_escaped(label)}]({_ENTITY.sub('&amp;', url)})"
         case Mention(name=name):
@@ -76,8 +71,4 @@ def _span(span: Span) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _INLINE_MARKUP.sub(r"\\\g<0>", text)
-
-
-def _fence(code: str, shortest: str) -> str:
-    return max([shortest, *(run + "`" for run in re.findall("`+", code))], key=len)
+    return escaped(text).replace("|", r"\|")
