@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from config.environment import misspelt_secrets, overrides, read_env_file
 from config.errors import ConfigError
+from config.installation_key import InstallationKey
 from config.phrases import Phrase, say
 from config.secrets import Secrets
 from config.settings import Settings
@@ -35,6 +36,10 @@ class Configuration:
     @property
     def database_location(self) -> Path | str:
         return self.secrets.footnotes_database_url or self.home / "footnotes.db"
+
+    @cached_property
+    def key(self) -> InstallationKey:
+        return InstallationKey(self.secrets.footnotes_secret_key, self.home)
 
 
 def load(process_environment: Mapping[str, str], working_folder: Path) -> Configuration:

@@ -23,6 +23,7 @@ class Secrets:
     footnotes_admin_token: str | None = None
     footnotes_database_url: str | None = None
     footnotes_webhook_secret: str | None = None
+    footnotes_secret_key: str | None = None
     openai_api_key: str | None = None
     anthropic_api_key: str | None = None
     openrouter_api_key: str | None = None
@@ -57,9 +58,13 @@ def _read_one(name: str, environment: Mapping[str, str]) -> str | None:
     if file := environment.get(f"{name}_FILE"):
         if value:
             raise ConfigError(say("settings.secret_twice", name=name))
-        value = read_typed_file(Path(file).expanduser()).strip()
+        value = read_typed_file(Path(file).expanduser())
+    return cleaned(name, value) or None
+
+
+def cleaned(name: str, typed: str) -> str:
     # Some tools keep the quotes of an environment file, and word processors curl them.
-    value = value.strip("\"'“”‘’")
+    value = typed.strip().strip("\"'“”‘’")
     if not (value.isascii() and value.isprintable()) or " " in value:
         raise ConfigError(say("settings.secret_malformed", name=name))
-    return value or None
+    return value
