@@ -46,7 +46,7 @@ EVENTS: dict[str, Severity] = {
     "monitor.failed": "error",
 }
 KINDS = ("research", "swarm", "crawl", "library", "watch")
-ORIGINS = (*PLATFORMS, TERMINAL, "cli", "api", "schedule")
+ORIGINS = (*PLATFORMS, TERMINAL, "cli", "api", "panel", "mcp", "schedule")
 
 # What a receipt names as its route when the message took none that an admin made.
 REPLY, ADMINS, ASKER, NOTIFY = BUILT_IN = ("reply", "admins", "asker", "notify")

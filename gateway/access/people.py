@@ -7,14 +7,16 @@ from enum import StrEnum
 from sqlalchemy import bindparam, select
 
 from adapters.inbound import Sender
-from config.addresses import TERMINAL, Account, Address
+from config.addresses import PLATFORMS, TERMINAL, Account, Address
 from config.errors import Conflict
 from config.phrases import say
 from config.settings.gateway import AccessSettings
-from gateway.access.tables import access_requests, grants, linked_accounts
+from gateway.access.tables import access_requests, grants, linked_accounts, tokens
 from storage import audit, destinations
 from storage.runs.model import Run
 from storage.transactions import Reader, Transaction
+
+PROGRAM = "program"  # in place of a platform, for the holder of a token who has no account in a chat
 
 
 class Role(StrEnum):
@@ -46,6 +48,10 @@ class Person:
     def is_admin(self) -> bool:
         return self.role is Role.ADMIN
 
+    @property
+    def is_operator(self) -> bool:
+        return is_operator(self.account)
+
     def may_steer(self, run: Run) -> bool:
         return self.is_admin or str(run.asker) in self.accounts
 
@@ -53,6 +59,11 @@ class Person:
 _PERSON = select(linked_accounts.c.person).where(linked_accounts.c.account == bindparam("account"))
 _LINKED = select(linked_accounts.c.account).where(linked_accounts.c.person == _PERSON.scalar_subquery())
 _GRANTS = select(grants).where(grants.c.entry.in_(bindparam("entries", expanding=True)))
+
+
+def is_operator(account: Account) -> bool:
+    """Whether it stands for the machine's shell or the admin token, and so for no one person."""
+    return account.platform not in (*PLATFORMS, PROGRAM)
 
 
 def accounts_of(reader: Reader, account: Account) -> frozenset[str]:
@@ -106,6 +117,10 @@ class People:
             # Unlinking must not lift a revocation, so each account carries its own.
             for each in accounts if role is Role.REVOKED else [entry]:
                 tx.insert(grants, entry=each, role=role)
+        if role is Role.REVOKED:  # with those that they issued to others, whose secrets they saw
+            tx.execute(
+                tokens.delete().where(tokens.c.account.in_(accounts) | tokens.c.issued_by.in_(accounts))
+            )
         if had_admins and not self.admins(tx):
             raise Conflict(say("access.last_admin"))
         audit.record(tx, by, say(f"audit.made_{role}", entry=entry))

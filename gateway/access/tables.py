@@ -1,6 +1,6 @@
 from sqlalchemy import Boolean, Column, Table, Text
 
-from storage.schema import Moment, metadata
+from storage.schema import Moment, Stored, metadata
 
 grants = Table(
     "grants",
@@ -31,4 +31,18 @@ one_time_codes = Table(
     Column("purpose", Text, nullable=False),
     Column("issuer", Text, nullable=False),
     Column("expires_at", Moment, nullable=False),
+)
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("account", Text, nullable=False, index=True),
+    Column("name", Text, nullable=False),
+    Column("crowds", Stored(tuple[str, ...]), nullable=False),
+    Column("role", Text),
+    Column("label", Text, nullable=False),
+    Column("issued_by", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("expires_at", Moment),
 )

@@ -8,6 +8,7 @@ from config.errors import NotFound
 from config.ids import DestinationId
 from config.phrases import say
 from gateway.access.people import Person
+from storage import destinations
 from storage.runs import queries
 from storage.runs.model import SCHEDULED, Run
 from storage.runs.tables import runs
@@ -21,6 +22,11 @@ class Readers:
     destination: DestinationId | None
     topic: str | None
     alone: Person | None = None
+
+    @classmethod
+    def only(cls, reader: Reader, person: Person) -> "Readers":
+        """Someone at a door that is no chat. They see what they would in their direct chat with the bot."""
+        return cls(destinations.find(reader, person.account.direct), None, person)
 
     @property
     def may_see(self) -> ColumnElement[bool]:
@@ -42,6 +48,7 @@ class Readers:
 
     def run(self, reader: Reader, run_id: str) -> Run:
         """A run that they may not see is answered like one that does not exist."""
-        for run in queries.matching(reader, self.may_see, runs.c.id == run_id):
+        is_an_id = run_id.isprintable()  # PostgreSQL refuses even to compare a NUL
+        for run in queries.matching(reader, self.may_see, runs.c.id == run_id) if is_an_id else ():
             return run
         raise NotFound(say("access.no_such_run_here", run=run_id[:40]))

@@ -8,6 +8,9 @@ from aiohttp.typedefs import Handler
 
 from config.errors import Conflict, FootnotesError, Forbidden, Invalid, NotFound
 from config.phrases import Phrase, say
+from gateway.access.limits import OverLimit
+from gateway.access.tokens import Unauthorised
+from gateway.http.events import TooManyStreams
 from gateway.operating.allowance import StorageFull
 from gateway.runs.service import QueueFull
 from storage.database import StorageFailed
@@ -15,10 +18,6 @@ from storage.database import StorageFailed
 RETRY_AFTER_SECONDS = 30
 
 log = structlog.get_logger()
-
-
-class Unauthorised(FootnotesError):
-    code = "unauthorised"
 
 
 class BadBody(FootnotesError):
@@ -32,11 +31,17 @@ _STATUSES: dict[type[FootnotesError], int] = {
     NotFound: 404,
     Conflict: 409,
     Invalid: 422,
+    OverLimit: 429,
+    TooManyStreams: 503,
     QueueFull: 503,
     StorageFailed: 503,
     StorageFull: 507,
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(RETRY_AFTER_SECONDS)}}
+
+
+def status_of(error: FootnotesError) -> int:
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
 
 
 def problem(status: int, code: str, detail: Phrase) -> web.Response:
@@ -54,8 +59,7 @@ async def as_problems(request: web.Request, handler: Handler) -> web.StreamRespo
     try:
         return await handler(request)
     except FootnotesError as error:
-        status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
-        return problem(status, error.code, error.phrase)
+        return problem(status_of(error), error.code, error.phrase)
     except web.HTTPNotFound:
         return problem(404, "no_such_route", say("api.no_such_route"))
     except web.HTTPMethodNotAllowed as error:

@@ -1,6 +1,5 @@
 """The one HTTP server: health, the API, and the routes of platforms that call us."""
 
-import hmac
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -9,15 +8,19 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from adapters.port import CanServeHttp
-from config.errors import ConfigError
+from config.errors import ConfigError, Forbidden
 from config.phrases import say
+from gateway.access.tokens import Tokens
 from gateway.alerts.http import AlertsApi
 from gateway.app import App
+from gateway.http.events import FEED
 from gateway.http.health import Health
-from gateway.http.problems import Unauthorised, as_problems
+from gateway.http.problems import as_problems
 from gateway.http.receipts import ReceiptsApi
 from gateway.http.runs import RunsApi
 from gateway.operating.metrics import Metrics
+from gateway.panel import Panel
+from gateway.runs.feed import Feed
 from notifications.monitor import Monitor
 
 API = "/api/v1"
@@ -47,12 +50,15 @@ async def listening(app: App, monitor: Monitor) -> AsyncIterator[str]:
 
 
 def _application(app: App, monitor: Monitor) -> web.Application:
-    bearer = _bearer(app.configuration.secrets.footnotes_admin_token)
+    bearer = _bearer(app)
     api = web.Application(middlewares=[bearer])
     api.add_routes([*RunsApi(app).routes(), *ReceiptsApi(app).routes(), *AlertsApi(app).routes()])
     root = web.Application(middlewares=[as_problems], client_max_size=LARGEST_BODY)
+    root[FEED] = feed = Feed(app.database)
+    root.on_shutdown.append(lambda _: feed.close())
     root.add_subapp(API, api)
     root.add_routes(Health(app, monitor).routes())
+    root.add_routes(Panel(app, monitor).routes())
     root.router.add_get("/metrics", _guarded(Metrics(app, monitor).scrape, bearer))
     for adapter in app.services.adapters.values():
         if isinstance(adapter, CanServeHttp):
@@ -67,16 +73,15 @@ def _guarded(handler: Handler, guard: Middleware) -> Handler:
     return handle
 
 
-def _bearer(token: str | None) -> Middleware:
+def _bearer(app: App) -> Middleware:
+    tokens = Tokens(app.services.people, app.configuration.secrets.footnotes_admin_token)
+
     @web.middleware
     async def authorise(request: web.Request, handler: Handler) -> web.StreamResponse:
-        if token is None:
-            raise Unauthorised(say("api.no_token_set"))
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not hmac.compare_digest(
-            given.strip().encode(errors="replace"), token.encode()
-        ):
-            raise Unauthorised(say("api.wrong_token"))
+        bearer = await app.database.read(tokens.bearer_of, given if scheme.lower() == "bearer" else "")
+        if not bearer.person.is_admin:
+            raise Forbidden(say("access.admins_only"))
         return await handler(request)
 
     return authorise

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from acquisition.fetching.terms import Terms, under
-from config.addresses import PLATFORMS, Address
+from config.addresses import Address
+from config.settings import Settings
+from gateway.access.people import Person, is_operator
 from storage import destinations
 from storage.database import Database
 from storage.runs.journal import Job, Journal
@@ -42,12 +44,17 @@ class Clearance:
         return Terms(await self.database.read(self._is_cleared, run), make_private, is_check)
 
     def _is_cleared(self, reader: Reader, run: Run) -> bool:
-        if run.asker.platform not in PLATFORMS:  # the operator's own doors
+        if is_operator(run.asker):
             return True
         return run.destination_id is not None and any(
             destinations.find(reader, each) == run.destination_id and each.topic in (None, run.topic)
             for each in self.channels
         )
+
+
+def terms_outside_a_run(person: Person, settings: Settings) -> Terms:
+    """For a door that fetches for someone who is in no channel. Enter them with `under`."""
+    return Terms(may_read_private=person.is_operator or not settings.acquisition.private_hosts_channels)
 
 
 def _make_private(tx: Transaction, run: Run) -> None:

@@ -58,6 +58,20 @@ runs = Table(
     Column("progress_at", Moment),
     Column("finished_at", Moment, index=True),
     Index(None, "asker", "created_at"),
+    # All that a list filters by, in its order, so that a rare match is found without reading the rows.
+    Index(
+        "ix_runs_listed",
+        *("archived", "serial", "parent_id", "origin", "status", "kind", "project"),
+        *("asker", "destination_id", "topic", "private"),
+    ),
+)
+questions = Table(
+    "run_questions",
+    metadata,
+    Column(
+        "serial", Serial, ForeignKey(runs.c.serial, ondelete="CASCADE"), primary_key=True, autoincrement=False
+    ),
+    Column("words", Text, nullable=False),
 )
 
 

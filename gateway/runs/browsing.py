@@ -1,0 +1,59 @@
+"""The runs that one person may see, at a door that is no chat: the API, the panel and MCP."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, false, select
+
+from config.errors import NotFound
+from config.phrases import say
+from gateway.access.people import Person
+from gateway.access.visibility import Readers
+from storage.runs import queries, questions, tables
+from storage.runs.model import SCHEDULED, Run, Status
+from storage.runs.tables import runs
+from storage.transactions import Reader
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    """What is left unset does not narrow the list."""
+
+    statuses: tuple[Status, ...] = ()
+    kind: str | None = None
+    project: str | None = None
+    archived: bool = False
+    words: str = ""
+    """Each must be in the question, in any case and with or without its accents."""
+
+
+def visible_run(reader: Reader, person: Person, run_id: str) -> Run:
+    """One that they may not see is answered like one that does not exist."""
+    run = queries.find(reader, run_id)
+    if run and (person.may_steer(run) or Readers.only(reader, person).can_see(reader, run.id)):
+        return run
+    raise NotFound(say("storage.no_such_run", run=run_id[:40]))
+
+
+def page(
+    reader: Reader, person: Person, wanted: Wanted, before: int | None = None, limit: int = 50
+) -> tuple[list[Run], str | None]:
+    """Newest first, and the `before` of the next page, if there is one."""
+    # Only numbers are asked for first, which an index has without any row being read.
+    query = select(runs.c.serial).where(Readers.only(reader, person).may_see, *_conditions(wanted))
+    if words := questions.holding(wanted.words):
+        query = query.join(tables.questions).where(*words)
+    if before is not None:
+        query = query.where(runs.c.serial < before)
+    serials = reader.values(query.order_by(runs.c.serial.desc()).limit(limit + 1))
+    found = queries.matching(reader, runs.c.serial.in_(serials[:limit]))
+    return found, str(serials[limit - 1]) if len(serials) > limit else None
+
+
+def _conditions(wanted: Wanted) -> list[ColumnElement[bool]]:
+    conditions = [runs.c.archived == wanted.archived, runs.c.parent_id.is_(None), runs.c.origin != SCHEDULED]
+    if wanted.statuses:
+        conditions.append(runs.c.status.in_(wanted.statuses))
+    for column, value in ((runs.c.kind, wanted.kind), (runs.c.project, wanted.project)):
+        if value:
+            conditions.append(column == value.lower() if value.isprintable() else false())
+    return conditions
