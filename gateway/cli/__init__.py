@@ -11,6 +11,7 @@ from gateway.cli.declarations import (
     gateway,
     history,
     libraries,
+    moving,
     operating,
     pages,
     research,
@@ -20,7 +21,7 @@ from gateway.cli.declarations import (
 from gateway.cli.declarations.common import group
 
 cli = group("Research with footnotes: cited reports in your team's chat.")
-for commands in (gateway, setup, research, web, pages, libraries, history, alerts, operating, claims):
+for commands in (gateway, setup, research, web, pages, libraries, history, alerts, operating, moving, claims):
     cli.add_typer(commands.cli)
 
 
