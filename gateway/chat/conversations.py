@@ -15,6 +15,7 @@ from gateway.chat.root_message import Standing, bare_root_message, root_message
 from gateway.chat.tables import conversations
 from gateway.presenters import presenter_of
 from gateway.runs.presenter import Shown
+from gateway.runs.reports import exported
 from notifications.outbox import Fallback, Letter, post, revise
 from storage import destinations
 from storage.runs import gates, queries
@@ -113,6 +114,8 @@ def _outcome(
     shown = presenter_of(run).shown(tx, run, language, in_a_chat=in_a_chat)
     if shown is None:
         return None
+    if shown.exported_as:
+        shown = replace(shown, files=(exported(tx, run.id, shown.exported_as, language), *shown.files))
     mention = (Mention(run.asker, run.asker_name), Text(" ")) if in_a_chat and follower.is_where_asked else ()
     opening = [Paragraph((*mention, *spans_of(headline, language)))]
     opening += [paragraph_of(run.detail, language)] if run.detail else []

@@ -44,7 +44,7 @@ OPTIONS = {
         ChatOption("time", r"\d+[smh]"),
         ChatOption("provider", "searxng|duckduckgo|bing|wikipedia|brave|tavily|arxiv"),
         ChatOption("files"),
-        ChatOption("format", choices=("html", "md", "json")),
+        ChatOption("format", choices=("html", "docx", "md", "json", "bib")),
         ChatOption("web", kind="switch"),
         ChatOption("thin", kind="switch"),
         ChatOption("offline", kind="switch"),

@@ -1,6 +1,7 @@
 """Where a report goes, and in which format."""
 
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,14 +9,9 @@ from config.errors import FootnotesError, Invalid
 from config.phrases import say
 from config.spelling import suggestion
 from gateway.cli.console import Console
-from gateway.runs.presenter import MEDIA_TYPES, FileFormat
+from gateway.runs.presenter import MEDIA_TYPES, OTHER_NAMES, FileFormat
 
-_FORMATS: dict[str, FileFormat] = {
-    **{form: form for form in MEDIA_TYPES},
-    "markdown": "md",
-    "txt": "md",
-    "htm": "html",
-}
+_FORMATS: dict[str, FileFormat] = {form: form for form in MEDIA_TYPES} | OTHER_NAMES
 
 
 @dataclass(frozen=True)
@@ -31,9 +27,14 @@ class Output:
             raise Invalid(say("cli.unknown_format", typed=name, mend=suggestion(name, MEDIA_TYPES)))
         if file and (file.is_dir() or not os.access(file if file.exists() else file.parent, os.W_OK)):
             raise Invalid(say("cli.bad_output", file=str(file)))
+        if _FORMATS[name] == "docx" and file is None and sys.stdout.isatty():
+            raise Invalid(say("export.needs_a_file"))
         return cls(_FORMATS[name], file)
 
     def write(self, console: Console, run_id: str, content: bytes) -> None:
+        if self.file is None and self.form == "docx":
+            sys.stdout.buffer.write(content)
+            return
         if self.file is None:
             (console.markdown if self.form == "md" else console.text)(content.decode())
             return

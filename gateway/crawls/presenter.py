@@ -6,7 +6,6 @@ from acquisition.crawling import Crawl, index_markdown
 from acquisition.crawling.model import Gist
 from adapters.message import Block, Bullets, Link, Spans, Text, paragraph_of
 from adapters.text import shortened
-from config.errors import Invalid
 from config.phrases import Phrase, say
 from gateway.chat.buttons import Action
 from gateway.crawls.request import CrawlSnapshot
@@ -49,8 +48,6 @@ class CrawlPresenter(Presenter):
         return Shown(tuple(blocks), actions, in_full=index)
 
     def document(self, reader: Reader, run: Run, form: FileFormat, language: str | None) -> str | None:
-        if form != "md":
-            raise Invalid(say("request.index_is_markdown"))
         crawl = crawl_of(reader, run)
         return index_markdown(crawl, language or "en") if crawl else None
 

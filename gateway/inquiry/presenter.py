@@ -1,6 +1,6 @@
 """How research and swarms look: their report, and the plan or draft that waits at a gate."""
 
-import json
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,9 @@ from gateway.inquiry.answer import answer_blocks
 from gateway.inquiry.continuing import can_go_deeper
 from gateway.inquiry.gate_views import gate_json, gate_shown
 from gateway.inquiry.snapshot import Inquiry
-from gateway.runs.presenter import FileFormat, Presenter, Shown, file_of
+from gateway.runs.presenter import FileFormat, Presenter, Shown
+from research.exports.bibtex import to_bib_file
+from research.exports.docx import to_docx
 from research.exports.html import to_html
 from research.exports.markdown import to_markdown
 from research.report import Report, Usage
@@ -20,6 +22,13 @@ from storage.runs.model import Run, Status
 from storage.spending import ledger
 from storage.transactions import Reader
 
+_WRITERS: dict[FileFormat, Callable[[Report, str | None], str | bytes]] = {
+    "html": to_html,
+    "md": to_markdown,
+    "docx": to_docx,
+    "bib": lambda report, _language: to_bib_file(report),
+}
+
 
 def report_of(reader: Reader, run: Run) -> Report | None:
     stored = files.read(reader, run.id, files.RESULT)
@@ -27,6 +36,8 @@ def report_of(reader: Reader, run: Run) -> Report | None:
 
 
 class InquiryPresenter(Presenter):
+    formats = ("html", "docx", "md", "json", "bib")
+
     def label(self, run: Run) -> Phrase:
         inquiry = Inquiry.of(run)
         spec = inquiry.research
@@ -62,12 +73,13 @@ class InquiryPresenter(Presenter):
             shown = Shown((*answer_blocks(report, language), *kept_out), actions)
         if not in_a_chat:
             return replace(shown, in_full=to_markdown(report, language, with_log=False))
-        form = Inquiry.of(run).format
-        return replace(shown, files=(file_of(run, form, _rendered(report, form, language)),))
+        return replace(shown, exported_as=Inquiry.of(run).format)
 
-    def document(self, reader: Reader, run: Run, form: FileFormat, language: str | None) -> str | None:
+    def document(
+        self, reader: Reader, run: Run, form: FileFormat, language: str | None
+    ) -> str | bytes | None:
         report = report_of(reader, run)
-        return _rendered(report, form, language) if report else None
+        return _WRITERS[form](report, language) if report else None
 
     def json(self, reader: Reader, run: Run) -> dict[str, Any]:
         gate = gates.undecided(reader, run.id) if run.status is Status.WAITING else None
@@ -84,12 +96,6 @@ class InquiryPresenter(Presenter):
         )
         nothing = {"answered": False, "report": None, "usage": usage.model_dump()}
         return own | nothing | {"claims": [], "flagged": [], "sources": []}
-
-
-def _rendered(report: Report, form: FileFormat, language: str | None) -> str:
-    if form == "json":
-        return json.dumps(_report_json(report), ensure_ascii=False, indent=2)
-    return (to_html if form == "html" else to_markdown)(report, language)
 
 
 def _report_json(report: Report) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from config.phrases import say
 from config.settings.search import provider_name
 from config.settings.section import Many
 from gateway.inquiry.comparing import comparison_in
-from gateway.runs.presenter import FileFormat
+from gateway.runs.presenter import OTHER_NAMES, FileFormat
 from gateway.runs.request import Line, Name, Request, also, lowered
 from research.question import checked_question
 from research.spec import Depth
@@ -33,7 +33,10 @@ def _depth(value: object) -> object:
 
 
 def _format(value: object) -> object:
-    return "md" if lowered(value) == "markdown" else lowered(value)
+    if not isinstance(value, str):
+        return value
+    name = value.strip().lower().removeprefix(".")
+    return OTHER_NAMES.get(name, name)
 
 
 def _seconds(value: object) -> object:

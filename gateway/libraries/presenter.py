@@ -5,7 +5,6 @@ from urllib.parse import urlsplit
 
 from adapters.message import Block, Bullets, Link, Spans, Text, paragraph_of, spans_of
 from adapters.text import shortened
-from config.errors import Invalid
 from config.phrases import Phrase, say
 from gateway.libraries import wording
 from gateway.libraries.orders import LibraryOrder
@@ -43,8 +42,6 @@ class LibraryPresenter(Presenter):
         return Shown(tuple(blocks))
 
     def document(self, reader: Reader, run: Run, form: FileFormat, language: str | None) -> str | None:
-        if form != "md":
-            raise Invalid(say("library.no_html"))
         match result_of(reader, run):
             case Change() as change:
                 lines = (wording.summary_of(change), *wording.skipped_in(change))

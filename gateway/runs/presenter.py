@@ -9,8 +9,21 @@ from gateway.chat.buttons import Action
 from storage.runs.model import Run
 from storage.transactions import Reader
 
-FileFormat = Literal["html", "md", "json"]
-MEDIA_TYPES: dict[FileFormat, str] = {"md": "text/markdown", "html": "text/html", "json": "application/json"}
+FileFormat = Literal["html", "md", "docx", "json", "bib"]
+MEDIA_TYPES: dict[FileFormat, str] = {
+    "md": "text/markdown",
+    "html": "text/html",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "json": "application/json",
+    "bib": "application/x-bibtex",
+}
+OTHER_NAMES: dict[str, FileFormat] = {
+    "markdown": "md",
+    "txt": "md",
+    "htm": "html",
+    "word": "docx",
+    "bibtex": "bib",
+}
 
 
 @dataclass(frozen=True)
@@ -20,12 +33,17 @@ class Shown:
     blocks: tuple[Block, ...] = ()
     actions: tuple[Action, ...] = ()
     files: tuple[File, ...] = ()
+    exported_as: FileFormat | None = None
+    """The run's report goes with it too, in this format."""
     in_full: str | None = None
     """Markdown that a terminal prints in place of all this."""
 
 
 class Presenter:
     """The defaults suit a run whose summary is all that it has to show."""
+
+    formats: tuple[FileFormat, ...] = ("md", "json")
+    """Those in which it can be exported."""
 
     def label(self, run: Run) -> Phrase:
         """Such as "Research, deep"."""
@@ -42,8 +60,10 @@ class Presenter:
         """None when the run is to end without a message."""
         return Shown((Paragraph((Text(run.summary),)),) if run.summary else ())
 
-    def document(self, reader: Reader, run: Run, form: FileFormat, language: str | None) -> str | None:
-        """Its report as Markdown or HTML, if it has one."""
+    def document(
+        self, reader: Reader, run: Run, form: FileFormat, language: str | None
+    ) -> str | bytes | None:
+        """Its report, if it has one, in any of its formats but JSON."""
         return None
 
     def json(self, reader: Reader, run: Run) -> dict[str, Any]:
@@ -51,5 +71,9 @@ class Presenter:
         return {}
 
 
-def file_of(run: Run, form: FileFormat, text: str, *, name: str = "footnotes") -> File:
-    return File(f"{name}-{run.id}.{form}", MEDIA_TYPES[form], text.encode())
+def file_of(run: Run, form: FileFormat, content: str | bytes, *, name: str = "footnotes") -> File:
+    return File(
+        f"{name}-{run.id}.{form}",
+        MEDIA_TYPES[form],
+        content.encode() if isinstance(content, str) else content,
+    )

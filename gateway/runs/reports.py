@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from adapters.message import File
-from config.errors import Conflict
+from config.errors import Conflict, Invalid
 from config.phrases import say
 from gateway.presenters import presenter_of
 from gateway.runs.presenter import FileFormat, file_of
@@ -16,17 +16,20 @@ from storage.transactions import Reader
 
 def exported(reader: Reader, run_id: str, form: FileFormat, language: str | None = None) -> File:
     run = queries.get(reader, run_id)
+    if form not in (offered := presenter_of(run).formats):
+        named = say(f"export.format_{form}")
+        raise Invalid(say("export.not_offered", run=run.id, form=named, offered=", ".join(offered)))
     if form != "json":
-        text = presenter_of(run).document(reader, run, form, language)
+        content = presenter_of(run).document(reader, run, form, language)
     elif files.read(reader, run.id, files.RESULT):
-        text = json.dumps(run_json(reader, run.id), ensure_ascii=False, indent=2)
+        content = json.dumps(run_json(reader, run.id), ensure_ascii=False, indent=2)
     else:
-        text = None
-    if text is None:
+        content = None
+    if content is None:
         raise Conflict(
             say("request.no_report", run=run.id, status=say(f"status.{run.status}")), code="no_report"
         )
-    return file_of(run, form, text)
+    return file_of(run, form, content)
 
 
 def run_json(reader: Reader, run_id: str) -> dict[str, Any]:

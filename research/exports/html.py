@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from config.phrases import say
 from research.exports import wording
 from research.exports.bibtex import to_bibtex
+from research.exports.characters import legible
 from research.exports.links import link_to, link_to_quote
 from research.report import Report, paragraphs
 
@@ -16,9 +17,8 @@ if TYPE_CHECKING:
 
 def to_html(report: Report, language: str | None = None) -> str:
     language = wording.own_language(report, language)
-    return _template().render(
-        report=report, language=language, direction="rtl" if language == "ar" else "ltr"
-    )
+    direction = "rtl" if language == "ar" else "ltr"
+    return legible(_template().render(report=report, language=language, direction=direction))
 
 
 @cache

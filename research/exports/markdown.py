@@ -3,27 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from config.markdown import as_prose, code_block, code_span, escaped
 from config.phrases import Phrase, Piece, say, verbatim
 from research.exports import wording
 from research.exports.bibtex import to_bibtex
+from research.exports.characters import legible
 from research.exports.links import link_to
 from research.report import Cell, Cited, Claim, Evidence, Reference, Report, paragraphs
 
-_MARKUP = re.compile(
-    r"""
-      [\\`*\[\]~]
-    | <(?=\S) | &(?=\#?\w+;)
-    | (?<![^\W_])_ | _(?![^\W_])    # inside a word it is only an underscore
-    | ^[-+>\#=] | (?<=\s)\#(?=\#*$)
-    """,
-    re.VERBOSE,
-)
-_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
+_CLOSING_HASHES = re.compile(r"(?<=\s)#(?=#*$)")  # a heading would lose them
 
 
 def to_markdown(report: Report, language: str | None = None, *, with_log: bool = True) -> str:
     page = _Page(report, wording.own_language(report, language))
-    return "\n\n".join([*page.body(), *page.end_matter(), *(page.log() if with_log else ())]) + "\n"
+    return legible("\n\n".join([*page.body(), *page.end_matter(), *(page.log() if with_log else ())])) + "\n"
 
 
 class _Page:
@@ -33,7 +26,7 @@ class _Page:
 
     def body(self) -> Iterator[str]:
         report = self._report
-        yield f"# {_escaped(report.title)}"
+        yield f"# {_escaped(report.title.strip())}"
         if report.notice:
             yield self._words(report.notice)
         if report.story:
@@ -59,7 +52,7 @@ class _Page:
             if items:
                 yield from self._section(say(f"report.{name}"), ["\n".join(f"- {item}" for item in items)])
         if report.mode == "arxiv" and report.sources:
-            yield from self._section(say("report.bibtex"), [_fenced(to_bibtex(report))])
+            yield from self._section(say("report.bibtex"), [code_block(to_bibtex(report))])
         if report.claims or report.flagged:
             yield self._words(wording.how_checked(report))
 
@@ -84,7 +77,7 @@ class _Page:
                     [[self._words(cell.words) + _cell_markers(cell) for cell in row] for row in first.cells]
                 )
                 continue
-            yield self._table(first.rows) if first.rows else _fenced(first.text)
+            yield self._table(first.rows) if first.rows else code_block(first.text)
             yield f"{self._words(say('report.taken_from'))} {_markers(first)}"
 
     def _reference(self, source: Reference) -> str:
@@ -129,18 +122,8 @@ def _quoted(evidence: Evidence) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", text)))
-
-
-def _backticks(text: str, at_least: int) -> str:
-    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
+    return _CLOSING_HASHES.sub(r"\\#", as_prose(escaped(re.sub(r"\s+", " ", text))))
 
 
 def _code_span(text: str) -> str:
-    fence, gap = _backticks(text, 1), " " * ("`" in text)
-    return f"{fence}{gap}{' '.join(text.split())}{gap}{fence}"
-
-
-def _fenced(code: str) -> str:
-    fence = _backticks(code, 3)
-    return f"{fence}\n{code}\n{fence}"
+    return code_span(" ".join(text.split()))

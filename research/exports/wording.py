@@ -1,10 +1,11 @@
 """The product's own words in a report, shared by the exports."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from config.phrases import LANGUAGES, Phrase, say, sentences, verbatim
-from research.report import CheckerUsed, Flagged, Reference, Report
+from research.report import CheckerUsed, Evidence, Flagged, Reference, Report
 from research.runlog import Query, Reading, RunLog, Scores, Stage
 
 _TARGETS = {"citation_precision": 0.9, "coverage": 0.8, "pages_sanitised": 1.0, "structure": 1.0}
@@ -41,6 +42,21 @@ def source_notes(source: Reference) -> Phrase:
     if source.seen_by:
         return say("report.dates_and_seen_by", dates=dates(source), model=source.seen_by)
     return dates(source)
+
+
+def further_quotes(evidence: Iterable[Evidence], statement: str) -> list[str]:
+    """For paper, where a quote that only repeats its statement would fill the page twice."""
+    said = " ".join(statement.split())
+    quotes = dict.fromkeys(" ".join(each.quote.split()) for each in evidence)
+    return [quote for quote in quotes if quote not in said]
+
+
+def quotes_from(report: Report, source: Reference) -> list[str]:
+    cited = [
+        each for claim in report.claims for each in ([cell for row in claim.cells for cell in row] or [claim])
+    ]
+    quotes = (further_quotes((e for e in each.evidence if e.source == source.n), each.text) for each in cited)
+    return [*dict.fromkeys(quote for some in quotes for quote in some)]
 
 
 def answer_heading(report: Report) -> Phrase:

@@ -17,7 +17,7 @@ from gateway.chat.grammar import bare_word
 from gateway.chat.root_message import Standing, state_of
 from gateway.chat.turn import Reply, Turn
 from gateway.inquiry.snapshot import Inquiry
-from gateway.runs.presenter import MEDIA_TYPES
+from gateway.presenters import presenter_of
 from gateway.runs.reports import exported
 from notifications.outbox import Letter, post, run_behind
 from storage.runs.model import ACTIVE, PARKED, Run, Status
@@ -59,7 +59,7 @@ def export(turn: Turn, run_id: str) -> Reply:
     run = steerable_run(turn, run_id, turn.sender_as_reader)
     if turn.person.account.platform == TERMINAL:
         return turn.reply(say("chat.export_from_shell", run=run.id))
-    forms = (form for form in MEDIA_TYPES if form != Inquiry.of(run).format)
+    forms = (form for form in presenter_of(run).formats if form != Inquiry.of(run).format)
     files = tuple(exported(turn.tx, run.id, form, turn.channel.language) for form in forms)
     to, thread, reply = _where_to_show(turn, run)
     message = turn.message(say("chat.exported", run=run.id))

@@ -66,13 +66,14 @@ def approve(
 def export(
     run: RunId,
     form: Annotated[
-        str | None, typer.Option("--format", metavar="F", help="md, html or json. By default, FILE's ending.")
+        str | None,
+        typer.Option("--format", metavar="F", help="md, html, docx, json or bib. By default, FILE's ending."),
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it here.")
     ] = None,
 ) -> None:
-    """Write a run's report as Markdown, HTML or JSON."""
+    """Write a run's report as Markdown, HTML, Word, JSON or BibTeX."""
     from gateway.cli.actions import history
 
     history.export(run, form, output)

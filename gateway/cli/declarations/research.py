@@ -72,7 +72,8 @@ def research(
         bool, typer.Option("--yes", "-y", help="Do not wait for the plan to be approved.")
     ] = False,
     form: Annotated[
-        str | None, _option("--format", metavar="F", says="md, html or json. By default, FILE's ending.")
+        str | None,
+        _option("--format", metavar="F", says="md, html, docx, json or bib. By default, FILE's ending."),
     ] = None,
     output: Annotated[
         Path | None, _option("--output", "-o", metavar="FILE", says="Write the report here.")
