@@ -1,10 +1,9 @@
-"""Politeness towards each origin, across all runs: few requests at once, and pauses when asked."""
+"""Politeness towards each origin, across runs and processes: few requests at once, and pauses when asked."""
 
-import asyncio
 import math
 import random
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -14,6 +13,7 @@ from acquisition.fetching.hops import Hop, Reply, Send
 from acquisition.fetching.tables import origin_pauses
 from acquisition.transport.failures import RequestFailed
 from acquisition.transport.retry_after import retry_after
+from acquisition.turnstiles import NoTurn, TurnLost, Turnstile
 from config.clock import Clock
 from config.phrases import Phrase, say
 from config.settings.web import AcquisitionSettings
@@ -28,11 +28,9 @@ FORGOTTEN_AFTER = timedelta(minutes=10)
 
 @dataclass
 class _Origin:
-    slots: asyncio.Semaphore
+    turnstile: Turnstile
     last_used: datetime
     paused_until: datetime | None = None
-    next_start: float = -math.inf
-    """By `Crawl-delay`, in monotonic time, so that a clock which is set back holds nothing up."""
     present: int = 0
     """Requests that are under way or waiting."""
     refusals: int = 0
@@ -60,15 +58,18 @@ class Origins:
         origin = self._origin(hop.origin)
         if origin.present >= self._settings.origin_at_once + self._settings.origin_waiting:
             raise _throttled(say("fetch.origin_busy", host=hop.host))
-        deadline = self._clock.monotonic() + self._settings.origin_wait_seconds
+        patience = self._settings.origin_wait_seconds
         origin.present += 1
         try:
-            await self._take_slot(hop, origin)
-            try:
-                await self._sit_out_pauses(hop, origin, deadline)
+            async with AsyncExitStack() as stack:
+                with self._waiting(hop) as arrived:
+                    await stack.enter_async_context(origin.turnstile.turn(patience))
+                await self._sit_out_pauses(hop, origin, arrived + patience)
                 yield origin
-            finally:
-                origin.slots.release()
+        except NoTurn:
+            raise _throttled(say("fetch.origin_busy", host=hop.host)) from None
+        except TurnLost:
+            raise _throttled(say("turns.lost", name=hop.host)) from None
         finally:
             origin.present -= 1
 
@@ -77,17 +78,16 @@ class Origins:
         if name not in self._origins:
             recent = now - FORGOTTEN_AFTER
             self._origins = {n: o for n, o in self._origins.items() if o.present or o.last_used > recent}
-            self._origins[name] = _Origin(asyncio.Semaphore(self._settings.origin_at_once), now)
+            turnstile = Turnstile.to(name, self._settings.origin_at_once, self._database, self._clock)
+            self._origins[name] = _Origin(turnstile, now)
         self._origins[name].last_used = now
         return self._origins[name]
 
-    async def _take_slot(self, hop: Hop, origin: _Origin) -> None:
+    @contextmanager
+    def _waiting(self, hop: Hop) -> Iterator[float]:
         arrived = self._clock.monotonic()
         try:
-            async with asyncio.timeout(self._settings.origin_wait_seconds):
-                await origin.slots.acquire()
-        except TimeoutError:
-            raise _throttled(say("fetch.origin_busy", host=hop.host)) from None
+            yield arrived
         finally:
             hop.trail.waited_seconds += self._clock.monotonic() - arrived
 
@@ -96,10 +96,10 @@ class Origins:
             # Another process, or this one before a restart, may have been told to wait.
             stored = await self._database.read(_paused_until, hop.origin)
             now = self._clock.now()
-            paused_for = (max(stored or now, origin.paused_until or now) - now).total_seconds()
-            wait = max(paused_for, origin.next_start - self._clock.monotonic() if hop.delay else 0)
+            wait = (max(stored or now, origin.paused_until or now) - now).total_seconds()
+            if wait <= 0 and hop.delay:
+                wait = await origin.turnstile.book_start(hop.delay)
             if wait <= 0:
-                origin.next_start = max(origin.next_start, self._clock.monotonic() + hop.delay)
                 return
             if self._clock.monotonic() + wait > deadline:
                 raise _throttled(say("fetch.origin_paused", host=hop.host, count=math.ceil(wait)))

@@ -2,22 +2,16 @@
 
 import math
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import TypeVar
 
 from acquisition.providers.failures import ProviderFailed, ProviderResting
+from acquisition.providers.rests import OwnRests, Rest, SharedRests
 from config.clock import Clock
-from config.phrases import Phrase, say
+from config.phrases import say
 from storage import providers
 from storage.database import Database
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class _Rest:
-    until: float
-    why: Phrase
 
 
 class Standing:
@@ -26,15 +20,17 @@ class Standing:
         self._database = database
         self._clock = clock
         self._rest_seconds = rest_seconds
-        self._rest: _Rest | None = None
+        self._rests = SharedRests(name, database) if database.is_shared else OwnRests(clock)
 
     def apart(self) -> "Standing":
         """For a trial, which neither heeds the provider's rest nor starts one."""
-        return Standing(self.name, self._database, self._clock, self._rest_seconds)
+        trial = Standing(self.name, self._database, self._clock, self._rest_seconds)
+        trial._rests = OwnRests(self._clock)
+        return trial
 
-    def heed_rest(self) -> None:
-        if self._rest and (left := self._rest.until - self._clock.monotonic()) > 0:
-            raise ProviderResting(say("providers.resting", count=math.ceil(left), why=self._rest.why))
+    async def heed_rest(self) -> None:
+        if rest := await self._rests.left():
+            raise ProviderResting(say("providers.resting", count=math.ceil(rest.seconds), why=rest.why))
 
     async def watching(self, call: Callable[[], Awaitable[T]]) -> T:
         try:
@@ -47,7 +43,7 @@ class Standing:
 
     async def note(self, failure: ProviderFailed) -> None:
         if failure.trouble:
-            self._rest = _Rest(self._clock.monotonic() + self._rest_after(failure), failure.phrase)
+            await self._rests.begin(Rest(self._rest_after(failure), failure.phrase))
             await self._database.write(providers.observe, self.name, failure.trouble, failure.phrase)
 
     def _rest_after(self, failure: ProviderFailed) -> float:

@@ -36,7 +36,7 @@ class HostedReader:
         return RemotePage(reading.markdown, status=reading.status)
 
     async def _reading(self, url: str, meter: Meter | None) -> Reading:
-        self.standing.heed_rest()
+        await self.standing.heed_rest()
         call = partial(self.service.read, url)
         if self.service.is_paid:
             return await self.allowance.spend(self.standing, Order("reading", url, Reading, call), meter)

@@ -21,6 +21,7 @@ from acquisition.search.providers.searxng import Searxng
 from acquisition.search.providers.wikipedia import Wikipedia
 from acquisition.transport.client import Client, user_agent
 from acquisition.transport.failures import TimeLimit
+from acquisition.turnstiles import Turnstile
 from config.clock import Clock
 from config.phrases import Phrase
 from config.secrets import Secrets
@@ -56,7 +57,8 @@ class Directory:
                 return provider
             if provider:
                 standing = Standing(name, self._database, self._clock, self._settings.search.rest_seconds)
-                self._lines[name] = Line(provider, standing, self._allowance, self._clock)
+                turnstile = Turnstile.to(name, provider.at_once, self._database, self._clock)
+                self._lines[name] = Line(provider, standing, turnstile, self._allowance, self._clock)
         return self._lines.get(name)
 
     async def aclose(self) -> None:

@@ -1,7 +1,6 @@
 """Our line to one provider: its pace, its allowance, and a rest while it is down."""
 
 import asyncio
-import math
 from dataclasses import replace
 from functools import partial
 
@@ -10,38 +9,43 @@ from acquisition.providers.failures import ProviderFailed
 from acquisition.providers.standing import Standing
 from acquisition.search.hits import MOST_HITS, cleaned
 from acquisition.search.provider import Provider, Query, Results
+from acquisition.turnstiles import TurnLost, Turnstile
 from config.clock import Clock
 from config.phrases import say
 from storage.spending.model import Meter
 
 
 class Line:
-    def __init__(self, provider: Provider, standing: Standing, allowance: Allowance, clock: Clock) -> None:
+    def __init__(
+        self, provider: Provider, standing: Standing, turnstile: Turnstile, allowance: Allowance, clock: Clock
+    ) -> None:
         self.provider = provider
         self._standing = standing
         self._allowance = allowance
         self._clock = clock
-        self._slots = asyncio.Semaphore(provider.at_once)
-        self._turn = asyncio.Lock()
-        self._next_start = -math.inf
+        self._turnstile = turnstile
+        self._in_order = asyncio.Lock()
 
     async def ask(self, query: Query, meter: Meter | None = None, *, is_trial: bool = False) -> Results:
         """Raises `ProviderFailed`."""
         standing = self._standing.apart() if is_trial else self._standing
-        async with self._slots:
-            standing.heed_rest()
-            await self._keep_pace()
-            call = partial(self._cleaned_results, query)
-            if not self.provider.is_paid:
-                return await standing.watching(call)
-            order = Order("search", f"{query.site} {query.language} {query.text}", Results, call)
-            return await self._allowance.spend(standing, order, meter)
+        try:
+            async with self._turnstile.turn():
+                await standing.heed_rest()
+                await self._keep_pace()
+                call = partial(self._cleaned_results, query)
+                if not self.provider.is_paid:
+                    return await standing.watching(call)
+                order = Order("search", f"{query.site} {query.language} {query.text}", Results, call)
+                return await self._allowance.spend(standing, order, meter)
+        except TurnLost:
+            raise ProviderFailed(say("turns.lost", name=standing.name), trouble=None) from None
 
     async def _keep_pace(self) -> None:
-        async with self._turn:
-            if (wait := self._next_start - self._clock.monotonic()) > 0:
-                await self._clock.sleep(wait)
-            self._next_start = self._clock.monotonic() + self.provider.gap_seconds
+        if gap := self.provider.gap_seconds:
+            async with self._in_order:
+                while wait := await self._turnstile.book_start(gap):
+                    await self._clock.sleep(wait)
 
     async def _cleaned_results(self, query: Query) -> Results:
         results = await self.provider.ask(query)

@@ -1,0 +1,71 @@
+"""Lines in which the processes on one PostgreSQL wait for something that only a few may use at once.
+
+A ticket is a row, so it outlasts a restart of the database. Writers go one at a time, so serials are in the
+order of arrival. Times are the database's own, so the machines' clocks need not agree.
+"""
+
+from datetime import timedelta
+
+from sqlalchemy import Column, Interval, Table, Text, bindparam, func, select
+
+from storage.schema import Moment, Serial, metadata
+from storage.transactions import Reader, Transaction
+
+tickets = Table(
+    "turn_tickets",
+    metadata,
+    Column("serial", Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("line", Text, nullable=False, index=True),
+    Column("expires_at", Moment, nullable=False),
+)
+paces = Table(
+    "turn_paces",
+    metadata,
+    Column("line", Text, primary_key=True),
+    Column("next_start", Moment, nullable=False),
+)
+
+_NOW = func.timezone("UTC", func.clock_timestamp(), type_=Moment)
+_LATER = _NOW + bindparam("lasts", type_=Interval)
+_IS_LIVE = tickets.c.expires_at > _NOW
+_IS_MINE = tickets.c.id == bindparam("ticket")
+_LINE = select(tickets.c.id).where(tickets.c.line == bindparam("name"), _IS_LIVE).order_by(tickets.c.serial)
+_JOIN = tickets.insert().values(expires_at=_LATER)
+_RENEW = tickets.update().where(_IS_MINE, _IS_LIVE).values(expires_at=_LATER)
+_LEAVE = tickets.delete().where(_IS_MINE | ~_IS_LIVE)
+
+
+def topic_of(line: str) -> str:
+    return f"turn:{line}"
+
+
+def join(tx: Transaction, line: str, ticket: str, lasts: timedelta) -> int | None:
+    tx.execute(_JOIN, id=ticket, line=line, lasts=lasts)
+    return place(tx, line, ticket)
+
+
+def place(reader: Reader, line: str, ticket: str) -> int | None:
+    """How many are ahead, with those whose turn it is. None for a ticket that has run out."""
+    in_line = reader.values(_LINE, name=line)
+    return in_line.index(ticket) if ticket in in_line else None
+
+
+def renew(tx: Transaction, ticket: str, lasts: timedelta) -> bool:
+    """One that has run out stays so, since its turn may have gone to another."""
+    return tx.execute(_RENEW, ticket=ticket, lasts=lasts) > 0
+
+
+def leave(tx: Transaction, line: str, ticket: str) -> None:
+    tx.execute(_LEAVE, ticket=ticket)
+    tx.announce(topic_of(line))
+
+
+def book_start(tx: Transaction, line: str, gap: timedelta) -> float:
+    """0, and nobody else starts within `gap`; or else the seconds after which to ask again."""
+    now = tx.value(select(_NOW))
+    tx.execute(paces.delete().where(paces.c.next_start <= now))
+    if tx.insert_if_new(paces, line=line, next_start=now + gap):
+        return 0
+    left: timedelta = tx.value(select(paces.c.next_start).filter_by(line=line)) - now
+    return left.total_seconds()
