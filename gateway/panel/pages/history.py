@@ -1,0 +1,5 @@
+"""Past runs."""
+
+from gateway.panel.page import Page
+
+PAGES: list[Page] = []
