@@ -43,6 +43,7 @@ EVENTS: dict[str, Severity] = {
     "route.failing": "warning",
     "delivery.unsettled": "warning",
     "storage.low": "warning",
+    "vault.failed": "warning",
     "monitor.failed": "error",
 }
 KINDS = ("research", "swarm", "crawl", "library", "watch")

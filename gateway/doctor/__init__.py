@@ -18,6 +18,7 @@ from gateway.doctor.examination import Check, Examination, run_checks
 CHECKS: tuple[tuple[str, Check], ...] = (
     ("configuration", machine.configuration),
     ("disk", machine.disk),
+    ("vault", machine.vault),
     ("database", machine.database),
     ("gateway", machine.gateway),
     ("api", machine.admin_token),

@@ -11,6 +11,8 @@ from config.phrases import say
 from gateway.doctor.examination import Examination
 from gateway.home import prepare_home, running_gateway
 from gateway.http.server import CannotListen
+from gateway.vault.folder import try_writing
+from gateway.vault.keeping import cannot_write, vault_of
 from storage.transactions import Reader
 
 MEGABYTE = 1_000_000
@@ -36,6 +38,16 @@ async def disk(examination: Examination) -> list[Finding]:
         return [Finding("disk", "ok", say("doctor.disk_ok", home=str(home), gigabytes=free / 1000))]
     low = say("doctor.disk_low", home=str(home), megabytes=free)
     return [Finding("disk", "failed" if free < NO_SPACE_MB else "warning", low)]
+
+
+async def vault(examination: Examination) -> list[Finding]:
+    if not (folder := vault_of(examination.configuration)):
+        return []
+    try:
+        await asyncio.to_thread(try_writing, folder)
+    except OSError as error:
+        return [Finding("vault", "failed", cannot_write(folder, error))]
+    return [Finding("vault", "ok", say("vault.works", folder=str(folder)))]
 
 
 async def database(examination: Examination) -> list[Finding]:

@@ -12,6 +12,7 @@ from config.settings.storage import StorageSettings
 from gateway.access.people import Person
 from gateway.chat.tables import buttons
 from gateway.runs.service import steerable
+from gateway.vault.removing import remove_orphans
 from gateway.watches.tables import checks
 from notifications.retention import forget_run
 from notifications.tables import deliveries
@@ -44,6 +45,8 @@ async def delete(database: Database, run_id: str, by: Person) -> Phrase:
     """Returns what its owner has to know about what remains."""
     await database.write(_delete, run_id, by)
     remains = [] if await database.scrub() else [say("operating.not_scrubbed")]
+    if in_the_vault := (await remove_orphans(database)).get(RunId(run_id)):
+        remains.append(in_the_vault)
     return sentences(say("operating.deleted", run=run_id), *remains)
 
 
@@ -57,6 +60,7 @@ async def apply_retention(database: Database, settings: StorageSettings) -> None
         told = say("operating.audit_retention", count=deleted, days=settings.keep_days)
         await database.write(audit.record, "storage.keep_days", told)
         await database.scrub()
+        await remove_orphans(database)
 
 
 def _delete(tx: Transaction, run_id: str, by: Person) -> None:

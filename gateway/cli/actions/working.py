@@ -15,6 +15,7 @@ from gateway.cli.running import Exit, Shell, action
 from gateway.home import running_gateway
 from gateway.presenters import presenter_of
 from gateway.runs.snapshot import Snapshot
+from gateway.vault.keeping import catch_up
 from notifications import receipts
 from storage.runs import queries
 from storage.runs.events import RUNS_CHANGED
@@ -75,6 +76,8 @@ async def _work(
 ) -> Exit:
     run = await see_through(shell, app, enqueue)
     await present(shell, app, run.id, output, as_json=as_json, just_ran=True)
+    if trouble := await catch_up(app):
+        shell.console.remark(trouble)
     waiting, _ = await app.database.read(receipts.page, run=run.id, state="requested")
     if waiting and not running_gateway(shell.configuration.home):
         shell.console.remark(say("cli.alerts_wait_for_gateway"))
