@@ -3,7 +3,8 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,44 @@ from config.validation import Problem, model_at, problems_in
 
 FILE_NAME = "footnotes.toml"
 
+KeyPath = tuple[str, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Sources:
+    """What the settings are made of, kept so that stored ones can be laid between its two layers."""
+
+    file: Path | None = None
+    in_file: Mapping[str, Any] = field(default_factory=dict)
+    variables: tuple[tuple[str, KeyPath, object], ...] = ()
+
+    def settings(self, stored: Mapping[KeyPath, object] | None = None) -> Settings:
+        values = deepcopy(dict(self.in_file))
+        for name, path, value in [*(("", *each) for each in (stored or {}).items()), *self.variables]:
+            table = values
+            for key in path[:-1]:
+                table = table.setdefault(key, {})
+                if not isinstance(table, dict):
+                    raise ConfigError(say("settings.cannot_override", name=name, key=key))
+            table[path[-1]] = deepcopy(value)
+
+        def located(problem: Problem) -> Phrase:
+            if stored is not None:  # the file alone was valid, so it is not what has to be mended
+                return problem.phrase
+            source = self.variable_for(problem.location) or str(self.file)
+            why = _more_exactly(problem, values) or problem.why
+            return say("settings.problem", source=source, key=problem.key, why=why)
+
+        try:
+            return Settings.model_validate(values)
+        except ValidationError as error:
+            lines = [located(problem) for problem in problems_in(error, Settings)[:10]]
+            raise ConfigError(reduce(lambda a, b: say("common.lines", first=a, rest=b), lines)) from None
+
+    def variable_for(self, at: tuple[str | int, ...]) -> str | None:
+        """The variable that sets this key, or something in it."""
+        return next((name for name, path, _ in self.variables if path[: len(at)] == at[: len(path)]), None)
+
 
 @dataclass(frozen=True)
 class Configuration:
@@ -32,6 +71,9 @@ class Configuration:
     """The data folder."""
     file: Path | None = None
     warnings: tuple[Phrase, ...] = ()
+    sources: Sources = field(default_factory=Sources, compare=False)
+    key_folder: Path | None = None
+    """Where the key's file is, when that is not the data folder."""
 
     @property
     def database_location(self) -> Path | str:
@@ -39,7 +81,7 @@ class Configuration:
 
     @cached_property
     def key(self) -> InstallationKey:
-        return InstallationKey(self.secrets.footnotes_secret_key, self.home)
+        return InstallationKey(self.secrets.footnotes_secret_key, self.key_folder or self.home)
 
 
 def load(process_environment: Mapping[str, str], working_folder: Path) -> Configuration:
@@ -48,7 +90,8 @@ def load(process_environment: Mapping[str, str], working_folder: Path) -> Config
     home = working_folder / Path(named_home).expanduser() if named_home else user_data_path("footnotes")
     environment = read_env_file(home / ".env") | environment
     file = _find_file(environment, working_folder, home)
-    settings = _validated(_read_toml(file) if file else {}, file, environment)
+    sources = Sources(file, _read_toml(file) if file else {}, tuple(overrides(environment)))
+    settings = sources.settings()
     secrets = Secrets.read(environment, settings.secret_names)
     warnings = misspelt_secrets(
         {
@@ -57,7 +100,7 @@ def load(process_environment: Mapping[str, str], working_folder: Path) -> Config
             if name.removesuffix("_FILE") not in settings.secret_names
         }
     )
-    return Configuration(settings, secrets, home, file, tuple(warnings))
+    return Configuration(settings, secrets, home, file, tuple(warnings), sources)
 
 
 def _find_file(environment: Mapping[str, str], working_folder: Path, home: Path) -> Path | None:
@@ -87,30 +130,6 @@ def _mend(line: str) -> Phrase:
     if "\\" in line:
         return say("settings.mend_backslash")
     return say("settings.mend_toml")
-
-
-def _validated(values: dict[str, Any], file: Path | None, environment: Mapping[str, str]) -> Settings:
-    variables: dict[tuple[str | int, ...], str] = {}
-    for name, path, value in overrides(environment):
-        table = values
-        for key in path[:-1]:
-            table = table.setdefault(key, {})
-            if not isinstance(table, dict):
-                raise ConfigError(say("settings.cannot_override", name=name, key=key))
-        table[path[-1]] = value
-        variables[path] = name
-
-    def located(problem: Problem) -> Phrase:
-        at = problem.location
-        variable = next((v for path, v in variables.items() if path[: len(at)] == at[: len(path)]), None)
-        why = _more_exactly(problem, values) or problem.why
-        return say("settings.problem", source=variable or str(file), key=problem.key, why=why)
-
-    try:
-        return Settings.model_validate(values)
-    except ValidationError as error:
-        lines = [located(problem) for problem in problems_in(error, Settings)[:10]]
-        raise ConfigError(reduce(lambda a, b: say("common.lines", first=a, rest=b), lines)) from None
 
 
 def _more_exactly(problem: Problem, values: dict[str, Any]) -> Phrase | None:

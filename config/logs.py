@@ -6,16 +6,24 @@ import sys
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
 
+from config.redaction import redact
 from config.secrets import Secrets
 
 # Their INFO lines are one per request or per tick.
 _TALKATIVE = ("aiohttp", "alembic", "apscheduler", "discord", "httpcore", "httpx", "slack_bolt", "slack_sdk")
+_learnt_later: set[str] = set()
+
+
+def redact_too(secrets: Secrets) -> None:
+    """For those that come from the database, which opens after the logs do."""
+    _learnt_later.update(secrets.values())
 
 
 def configure_logs(secrets: Secrets, *, level: str, as_json: bool) -> None:
     def redacted(_logger: WrappedLogger, _method: str, event: EventDict) -> EventDict:
         plain = (int, float, type(None))
-        return {key: v if isinstance(v, plain) else secrets.redact(str(v)) for key, v in event.items()}
+        known = {*secrets.values(), *_learnt_later}
+        return {key: v if isinstance(v, plain) else redact(str(v), known) for key, v in event.items()}
 
     annotate: list[Processor] = [structlog.stdlib.add_log_level, structlog.processors.TimeStamper(fmt="iso")]
     renderer = structlog.processors.JSONRenderer() if as_json else structlog.dev.ConsoleRenderer(colors=False)

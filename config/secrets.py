@@ -1,8 +1,9 @@
 """Secrets, from the environment, `.env`, or the file that `NAME_FILE` names."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+from typing import Any
 
 from config.errors import ConfigError
 from config.phrases import say
@@ -46,11 +47,20 @@ class Secrets:
     def named(self, name: str) -> str | None:
         return getattr(self, name.lower()) if name in self.names() else self.others.get(name)
 
+    def over(self, stored: Mapping[str, str | None]) -> "Secrets":
+        """With those that were entered in the panel, wherever the environment gives none."""
+        added = {name: value for name, value in stored.items() if value and not self.named(name)}
+        usual: dict[str, Any] = {name.lower(): added.pop(name) for name in self.names() if name in added}
+        return replace(self, others={**self.others, **added}, **usual)
+
     def names_set(self) -> list[str]:
         return [name for name in (*self.names(), *self.others) if self.named(name)]
 
+    def values(self) -> list[str]:
+        return [value for name in (*self.names(), *self.others) if (value := self.named(name))]
+
     def redact(self, text: str) -> str:
-        return redact(text, filter(None, map(self.named, self.names_set())))
+        return redact(text, self.values())
 
 
 def _read_one(name: str, environment: Mapping[str, str]) -> str | None:

@@ -26,11 +26,14 @@ from notifications.hooks import Answer, ThroughApprise, Webhooks
 from notifications.model import Offer
 from notifications.outbox.carrier import Carrier
 from storage.database import Database
+from storage.safe import Safe
 from storage.transactions import Transaction
 
 
-def build_alerts(settings: Settings, people: People, channels: Channels) -> Alerts:
-    return Alerts(settings, channels.language_of, people.admins, accounts_of=accounts_of, button=_button)
+def build_alerts(settings: Settings, people: People, channels: Channels, safe: Safe | None = None) -> Alerts:
+    return Alerts(
+        settings, channels.language_of, people.admins, accounts_of=accounts_of, button=_button, safe=safe
+    )
 
 
 def _button(

@@ -21,6 +21,7 @@ from config.phrases import say
 from config.settings.alerts import HOOKS
 from notifications.tables import routes
 from storage.migrations import revisions
+from storage.safe import installation_key, sealed_values
 
 DATABASE, MANIFEST = "footnotes.db", "manifest.json"
 # Named one by one, so that no file with a secret can slip in.
@@ -43,7 +44,9 @@ class Manifest(BaseModel):
     """Of the database's schema."""
     runs: int
     routes_left_out: tuple[str, ...]
-    """Their URLs may be secrets."""
+    """Their URLs may be secrets, and the database is from a release that did not seal them."""
+    key_fingerprint: str | None = None
+    """Of the key that opens its sealed secrets, if it has any."""
 
 
 @dataclass(frozen=True)
@@ -123,12 +126,26 @@ def _copy_database(database: Path, to: Path, now: datetime) -> Manifest:
         copy.execute("PRAGMA journal_mode = OFF")
         for cache in (cached_pages, cached_bodies):
             copy.execute(f"DELETE FROM {cache.name}")
-        is_hook = " OR ".join(f"json_extract(options, '$.to') LIKE '{kind}:%'" for kind in HOOKS)
+        is_hook = " OR ".join(f"json_extract(options, '$.to') LIKE '{kind}:%://%'" for kind in HOOKS)
         hooks = copy.execute(f"DELETE FROM {routes.name} WHERE {is_hook} RETURNING name").fetchall()
         copy.execute("VACUUM")  # or what was deleted would still be in the file
         [runs] = copy.execute("SELECT count(*) FROM runs").fetchone()
         left_out = tuple(name for [name] in hooks)
-        return Manifest(made_at=now, revision=_revision_of(copy), runs=runs, routes_left_out=left_out)
+        return Manifest(
+            made_at=now,
+            revision=_revision_of(copy),
+            runs=runs,
+            routes_left_out=left_out,
+            key_fingerprint=_key_needed(copy),
+        )
+
+
+def _key_needed(database: sqlite3.Connection) -> str | None:
+    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [sealed_values.name]).fetchone():
+        return None
+    query = f"SELECT max(fingerprint) FROM {installation_key.name}, {sealed_values.name}"
+    fingerprint: str | None = database.execute(query).fetchone()[0]
+    return fingerprint
 
 
 def _pack(draft: Path, manifest: Manifest, database: Path, home: Path) -> None:

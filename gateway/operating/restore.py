@@ -46,26 +46,26 @@ class Restored:
 async def restore(configuration: Configuration, clock: Clock, file: Path, *, may_replace: bool) -> Restored:
     """The data folder changes only once the backup has been checked and made safe to start."""
     home = backup.sqlite_file(configuration).parent
-    _require_idle(home)
+    require_idle(home)
     try:
         with as_the_gateway(home), TemporaryDirectory(prefix="restoring-", dir=home) as scratch:
             staging = Path(scratch)
             manifest = await asyncio.to_thread(backup.unpack, file, staging)
             if _present(home) and not may_replace:
                 raise Conflict(say("operating.would_replace", home=str(home)), code="data_exists")
-            doubts = await _put_in_doubt(replace(configuration, home=staging), clock)
+            doubts = await _put_in_doubt(replace(configuration, home=staging, key_folder=home), clock)
             return Restored(manifest, doubts, _swap_in(staging, home, f"{clock.now():%Y%m%d-%H%M%S}"))
     except OSError as error:
         raise FootnotesError(say("operating.restore_failed", why=str(error), home=str(home))) from error
 
 
 async def restored_by_other_means(configuration: Configuration, clock: Clock) -> Doubts:
-    _require_idle(configuration.home)
+    require_idle(configuration.home)
     with as_the_gateway(configuration.home):
         return await _put_in_doubt(configuration, clock)
 
 
-def _require_idle(home: Path) -> None:
+def require_idle(home: Path) -> None:
     if holder := running_gateway(home):
         raise Conflict(say("operating.gateway_runs", holder=holder), code="in_use")
     if any(map(is_locked, home.glob("processes/*"))):

@@ -17,6 +17,7 @@ from notifications.routes.router import Router, joined
 from storage.runs import gates, life, queries
 from storage.runs.model import Run, Status
 from storage.runs.tables import events
+from storage.safe import Safe
 from storage.transactions import Reader, Transaction
 
 PAUSED = (Status.WAITING, Status.INTERRUPTED)
@@ -43,8 +44,9 @@ class Alerts:
         *,
         accounts_of: Callable[[Reader, Account], Collection[str]] = lambda _, account: [str(account)],
         button: MakeButton | None = None,
+        safe: Safe | None = None,
     ) -> None:
-        self.router = Router(RouteBook(settings.routes), settings.chat.timezone, admins_of, accounts_of)
+        self.router = Router(RouteBook(settings.routes, safe), settings.chat.timezone, admins_of, accounts_of)
         self.sender = Sender(self.router, language_of, button)
 
     def run_changed(self, tx: Transaction, run: Run) -> None:

@@ -1,4 +1,4 @@
-"""What both kinds of hook share. The URL is read from its route at each attempt, and kept nowhere else."""
+"""What both kinds of hook share. The URL is looked up at each attempt, and kept in no delivery."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from adapters.message import Message
 from adapters.outbound import Pace, Part, Refused, RetryLater, SendResult, Target
 from config.addresses import Address
 from config.ids import DeliveryId
+from config.installation_key import CannotOpen
 from config.phrases import say
 from config.settings.alerts import Hook
 from notifications.alerts import ledger
@@ -47,14 +48,15 @@ class HookCarrier(ABC):
             parcel = await self._database.read(self._parcel, part, target, key)
         except StorageFailed as error:
             return RetryLater(error.phrase)
+        except CannotOpen as error:
+            return Refused("credentials", error.phrase)
         return await self._bring(parcel) if parcel else Refused("destination", say("receipt.hook_gone"))
 
     @abstractmethod
     async def _bring(self, parcel: Parcel) -> SendResult: ...
 
     def _parcel(self, reader: Reader, part: Part, target: Target, key: str) -> Parcel | None:
-        hooks = {str(route.to): route.to for route in self._book.all(reader) if isinstance(route.to, Hook)}
-        hook = hooks.get(str(target.address))
+        hook = self._book.hook_at(reader, target.address)
         delivery = records.find(reader, DeliveryId(key.rpartition("_")[0]))
         if hook is None or delivery is None:
             return None

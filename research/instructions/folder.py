@@ -1,38 +1,61 @@
-"""`instructions/ROLE.md` and `playbooks/NAME/SKILL.md` in the data folder. They are read at every use."""
+"""`instructions/ROLE.md` and `playbooks/NAME/SKILL.md` in the data folder, and over them what is stored.
 
-from collections.abc import Callable, Iterator
+The files are read at every use.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import TypedDict
 
 from config.errors import ConfigError, Invalid
 from config.findings import Finding
 from config.phrases import Phrase, say
-from config.settings.models import ROLES
+from config.settings.models import ROLES, Role
 from config.spelling import suggestion
 from research.instructions.files import entries, plain_name, text_of
 from research.instructions.playbooks import Listing, body_of, listing_of
 from research.instructions.snapshot import InstructionSet, Playbook, default_for
 
 
+class StoredPlaybook(TypedDict):
+    description: str
+    text: str
+
+
 class Instructions:
-    def __init__(self, home: Path) -> None:
+    def __init__(
+        self,
+        home: Path,
+        roles: Mapping[str, str] | None = None,
+        playbooks: Mapping[str, StoredPlaybook] | None = None,
+    ) -> None:
+        self.stored_roles = roles or {}
+        self.stored_playbooks = playbooks or {}
         self._roles = home / "instructions"
         self._playbooks = home / "playbooks"
 
     def snapshot(self, playbook: str | None = None) -> InstructionSet:
         """A broken file gives way to the defaults. Raises `Invalid` for a playbook that does not exist."""
-        files = {plain_name(path): path for path in entries(self._roles)}
-        own = {role: _read(text_of, files[role])[0] for role in ROLES if role in files}
+        own = {**self.roles_in_files(), **self.stored_roles}
         roles = {role: own.get(role) or default_for(role) for role in ROLES}
         if not playbook:
             return InstructionSet(roles=roles)
+        if stored := self.stored_playbooks.get(name := playbook.strip().casefold()):
+            return InstructionSet(roles=roles, playbook=Playbook(name=name, text=stored["text"]))
         folder = self._folder_of(playbook)
         name, (text, error) = folder.name.casefold(), _read(body_of, folder)
         if error:
             return InstructionSet(roles=roles, problems=(say("crew.playbook_not_used", name=name),))
         return InstructionSet(roles=roles, playbook=Playbook(name=name, text=text))
 
+    def roles_in_files(self) -> dict[Role, str]:
+        files = {plain_name(path): path for path in entries(self._roles)}
+        return {role: text for role in ROLES if role in files and (text := _read(text_of, files[role])[0])}
+
     def playbooks(self) -> list[Listing]:
-        return [listing_of(folder) for folder in entries(self._playbooks) if folder.is_dir()]
+        in_files = (listing_of(folder) for folder in entries(self._playbooks) if folder.is_dir())
+        stored = (Listing(name, each["description"]) for name, each in self.stored_playbooks.items())
+        return sorted({each.name: each for each in (*in_files, *stored)}.values(), key=lambda each: each.name)
 
     def diagnose(self) -> list[Finding]:
         """Nothing, when there are no such files."""
@@ -42,7 +65,8 @@ class Instructions:
         folders = {each.name.casefold(): each for each in entries(self._playbooks) if each.is_dir()}
         if folder := folders.get(typed.strip().casefold()):
             return folder
-        mend = suggestion(typed, folders) if folders else say("crew.no_playbooks")
+        names = [*folders, *self.stored_playbooks]
+        mend = suggestion(typed, names) if names else say("crew.no_playbooks")
         raise Invalid(say("crew.unknown_playbook", name=typed[:60], suggestion=mend))
 
     def _role_findings(self) -> Iterator[Finding]:

@@ -11,7 +11,7 @@ import httpx
 from config.clock import Clock
 from config.secrets import Secrets
 from config.settings import Settings
-from config.settings.models import EndpointKind
+from config.settings.models import EndpointKind, EndpointSettings
 from research.models.answers import failure
 from research.models.choice import Candidate
 from research.models.dialect import Dialect
@@ -36,14 +36,23 @@ _TROUBLES: Mapping[str, providers.Trouble] = {
 
 class Endpoints:
     def __init__(self, settings: Settings, secrets: Secrets, database: Database, clock: Clock) -> None:
-        self.configured = settings.endpoints_in_use
+        self.configured: dict[str, EndpointSettings] = {}
         self.clock = clock
-        self._silence_seconds = settings.models.silence_seconds
-        self._secrets = secrets
         self._database = database
-        self._turns = {name: asyncio.Semaphore(each.concurrency) for name, each in self.configured.items()}
+        self._turns: dict[str, asyncio.Semaphore] = {}
         self._dialects: dict[str, Dialect] = {}
         self._opened = AsyncExitStack()
+        self.adopt(settings, secrets)
+
+    def adopt(self, settings: Settings, secrets: Secrets) -> None:
+        """An endpoint that has not changed keeps its turns, which calls under way still hold."""
+        before, self.configured = self.configured, settings.endpoints_in_use
+        self._silence_seconds = settings.models.silence_seconds
+        self._secrets = secrets
+        self._turns = {
+            name: self._turns[name] if before.get(name) == each else asyncio.Semaphore(each.concurrency)
+            for name, each in self.configured.items()
+        }
 
     @cached_property
     def http(self) -> httpx.AsyncClient:

@@ -30,6 +30,11 @@ class Models:
     async def __aexit__(self, *_: object) -> None:
         await self._endpoints.close()
 
+    def adopt(self, settings: Settings, secrets: Secrets) -> None:
+        """For the calls that are made from now on."""
+        self._settings = settings
+        self._endpoints.adopt(settings, secrets)
+
     def session(
         self, choice: ModelChoice, meter: Meter, on_tokens: Callable[[], Awaitable[None]] | None = None
     ) -> Session:

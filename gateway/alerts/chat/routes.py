@@ -7,7 +7,7 @@ from config.errors import Invalid
 from config.phrases import Phrase, say
 from config.settings.alerts import EVENTS, Matcher, Route
 from config.spelling import suggestion
-from gateway.alerts.chat.words import Reading, is_a_slip, read_words
+from gateway.alerts.chat.words import Reading, is_a_slip, read_words, refuse_urls
 from gateway.alerts.lines import route_line, verdict_lines
 from gateway.alerts.requests import read, seconds_in
 from gateway.chat.buttons import Action
@@ -22,6 +22,7 @@ _OTHER_VERBS |= dict.fromkeys(("delete", "rm", "stop", "off"), "remove")
 
 
 def route(turn: Turn, words: str) -> Reply:
+    refuse_urls(words)
     verb, rest = first_word(words)
     verb = _OTHER_VERBS.get(verb, verb)
     if verb in _VERBS:

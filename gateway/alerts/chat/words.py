@@ -65,6 +65,7 @@ class Reading:
 
 def read_words(text: str, names: Iterable[str] = ()) -> Reading:
     """A word that is one of `names`, such as a route's, is left among the others whatever else it means."""
+    refuse_urls(text)
     reading, taken = Reading(), {name.lower() for name in names}
     for token in _TOKEN.finditer(text):
         word = token[0].strip("`'\".!?")
@@ -80,13 +81,17 @@ def read_words(text: str, names: Iterable[str] = ()) -> Reading:
     return reading
 
 
+def refuse_urls(text: str) -> None:
+    """Before any other complaint, which would repeat the URL in a reply that is stored."""
+    if "://" in text:
+        raise Invalid(say("routing.no_urls_in_chat"))
+
+
 def is_a_slip(word: str) -> bool:
     return nearest(word, _WORDS, cutoff=0.8) is not None
 
 
 def _add_option(fields: dict[str, object], name: str, value: str) -> None:
-    if "://" in f"{name}:{value}":
-        raise Invalid(say("routing.no_urls_in_chat"))
     if name in ("slack", "telegram", "discord"):
         name, value = "to", f"{name}:{value}"
     if fields.setdefault(_OPTIONS.get(name, name), value) != value:
