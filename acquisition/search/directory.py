@@ -61,6 +61,16 @@ class Directory:
                 self._lines[name] = Line(provider, standing, turnstile, self._allowance, self._clock)
         return self._lines.get(name)
 
+    def adopt(self, settings: Settings, secrets: Secrets) -> None:
+        """A line is made anew when its address or its key has changed."""
+        changed = {
+            "searxng": settings.search.searxng_url != self._settings.search.searxng_url,
+            "brave": secrets.brave_api_key != self._secrets.brave_api_key,
+            "tavily": secrets.tavily_api_key != self._secrets.tavily_api_key,
+        }
+        self._lines = {name: line for name, line in self._lines.items() if not changed.get(name)}
+        self._settings, self._secrets = settings, secrets
+
     async def aclose(self) -> None:
         await self._to_close.aclose()
 
