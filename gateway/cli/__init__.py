@@ -14,6 +14,7 @@ from gateway.cli.declarations import (
     moving,
     operating,
     pages,
+    panel,
     research,
     setup,
     web,
@@ -21,7 +22,20 @@ from gateway.cli.declarations import (
 from gateway.cli.declarations.common import group
 
 cli = group("Research with footnotes: cited reports in your team's chat.")
-for commands in (gateway, setup, research, web, pages, libraries, history, alerts, operating, moving, claims):
+for commands in (
+    gateway,
+    setup,
+    research,
+    web,
+    pages,
+    libraries,
+    history,
+    alerts,
+    operating,
+    moving,
+    panel,
+    claims,
+):
     cli.add_typer(commands.cli)
 
 
