@@ -11,6 +11,7 @@ from gateway.cli.declarations import (
     gateway,
     history,
     libraries,
+    mcp,
     moving,
     operating,
     pages,
@@ -34,6 +35,7 @@ for commands in (
     operating,
     moving,
     panel,
+    mcp,
     claims,
 ):
     cli.add_typer(commands.cli)
