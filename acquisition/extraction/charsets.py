@@ -75,7 +75,7 @@ def _codec(label: str) -> str | None:
 
 
 def _declared_inside(content: bytes) -> str | None:
-    labels = _IN_MARKUP.findall(content[:_SAMPLE_BYTES].decode("latin-1"))
+    labels = (found[1] for found in _IN_MARKUP.finditer(content[:_SAMPLE_BYTES].decode("latin-1")))
     name = next(filter(None, map(_codec, filter(None, labels))), None)
     # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
     return "utf-8" if name and name.startswith("utf-16") else name

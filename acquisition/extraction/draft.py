@@ -19,6 +19,7 @@ MOST_CELLS = 1_000_000
 MOST_LINKS = 10_000
 LONGEST_TITLE = 300
 _ON_THE_WEB = re.compile(r"https?://[^/?]", re.I)
+_PLAIN_PATH = re.compile(r"(/?(?:[\w.-]++/)*+)([\w-][\w.-]*+)")
 
 
 class Draft:
@@ -65,10 +66,13 @@ class Draft:
         """Kept if it leads to the web. A place in this same document is not a link."""
         address, mark, fragment = self._uncounted(target).replace(" ", "%20").partition("#")
         if address and len(self._links) < MOST_LINKS:
-            if address not in self._resolved:  # an index names each page many times, and joining is slow
-                self._resolved[address] = _web_address(self.base_url, address)
-            if url := self._resolved[address]:
-                url += mark + fragment
+            # Joining is slow, and a page's links lead to few folders.
+            path = _PLAIN_PATH.fullmatch(address)
+            start, name = (path[1] or ".", path[2]) if path else (address, "")
+            if start not in self._resolved:
+                self._resolved[start] = _web_address(self.base_url, start)
+            if url := self._resolved[start]:
+                url += name + mark + fragment
                 self._links[url] = self._links.get(url) or self._uncounted(label)
 
     def finish(self, title: str = "", published: date | None = None) -> Document:

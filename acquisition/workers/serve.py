@@ -24,6 +24,7 @@ def main(preload: list[str]) -> None:
     for module in preload:
         import_module(module)
     gc.freeze()
+    gc.set_threshold(50_000)  # a job makes many small objects, and next to no cycles
     with suppress(EOFError, BrokenPipeError):
         while True:
             request = json.loads(read_frame(sys.stdin.buffer))

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from lxml.etree import _Element as Element
 
-from acquisition.extraction.html.flow import Piece
+from acquisition.extraction.html.flow import Piece, weighed
 from acquisition.extraction.html.furniture import without_furniture
 from acquisition.extraction.html.votes import votes
 
@@ -16,15 +16,31 @@ _SHORTEST_ARTICLE = 250
 _CONTENTS_LABEL = re.compile(r"(?:(?:table of )?contents|on this page|in this article|المحتويات):?", re.I)
 
 
-def main_content(tree: Element, pieces: list[Piece]) -> list[Piece]:
-    voted = votes(tree, pieces)
-    chosen = without_furniture(pieces, voted)
+def main_content(tree: Element, pieces: list[Piece], title: str) -> list[Piece]:
+    chosen = without_furniture(pieces, set())
+    if _leaves_no_doubt(chosen):
+        voted = {piece for piece in chosen if piece.text == title}
+    else:
+        voted = votes(tree, pieces)
+        chosen = without_furniture(pieces, voted)
     if substantial := list(filter(_is_substantial, chosen)):
         if sum(piece.unlinked for piece in substantial if piece in voted) < _SHORTEST_ARTICLE:
-            voted.update(substantial)  # trafilatura found next to nothing, so it is not heeded
+            voted.update(substantial)  # trafilatura found next to nothing, or was not asked
         region = _widened(_core([piece for piece in substantial if piece in voted]), substantial)
         chosen = _within(region, chosen, voted)
     return _without_empty_ending(_without_menus(chosen)) or chosen
+
+
+def _leaves_no_doubt(pieces: list[Piece]) -> bool:
+    """All its text runs in one flow, with no box to rule on. The vote is half the cost of a page."""
+    if not (substantial := list(filter(_is_substantial, pieces))):
+        return False
+    region = _widened(_core(substantial), substantial)
+    return all(
+        region in piece.lineage and (piece.kind in ("code", "table") or _is_running_text(piece, region))
+        for piece in pieces
+        if _is_substantial(piece) or (piece.kind == "item" and not _is_link(piece))
+    )
 
 
 def _is_substantial(piece: Piece) -> bool:
@@ -61,9 +77,7 @@ def _is_running_text(piece: Piece, region: Element) -> bool:
 
 def _core(voted: list[Piece]) -> Element:
     """The innermost element that holds nearly all of the voted text."""
-    weights: Counter[Element] = Counter()
-    for piece in voted:
-        weights.update(dict.fromkeys(piece.lineage, len(piece.text)))
+    weights = weighed((piece, len(piece.text)) for piece in voted)
     enough = 0.9 * max(weights.values())
     holders = [e for e, weight in weights.items() if weight >= enough and e.tag not in _RUNNING_TEXT]
     return max(holders, key=lambda holder: len(list(holder.iterancestors())))

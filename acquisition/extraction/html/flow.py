@@ -1,8 +1,8 @@
 """A tree to pieces of text in reading order, each knowing where in the tree it stood."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -16,13 +16,14 @@ from acquisition.extraction.html.tree import text_of
 _LISTS = ("ul", "ol", "menu", "dl")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Piece:
     """A block before it is chosen and sanitised."""
 
     kind: BlockKind
     text: str
-    element: Element
+    lineage: tuple[Element, ...]
+    """Its element and that one's ancestors, innermost first."""
     level: int = 0
     anchor: str | None = None
     rows: list[list[str]] = field(default_factory=list)
@@ -37,14 +38,26 @@ class Piece:
     def unlinked(self) -> int:
         return max(len(self.text) - self.linked, 0)
 
-    @cached_property
-    def lineage(self) -> tuple[Element, ...]:
-        """Its element and that one's ancestors, innermost first."""
-        return (self.element, *self.element.iterancestors())
+    @property
+    def element(self) -> Element:
+        return self.lineage[0]
 
 
 def pieces_of(tree: Element) -> list[Piece]:
     return _Flow().walk(tree)
+
+
+def weighed(weights: Iterable[tuple[Piece, int]]) -> Counter[Element]:
+    """For each element, the weight of all the pieces in it."""
+    by_parent: Counter[tuple[Element, ...]] = Counter()
+    totals: Counter[Element] = Counter()
+    for piece, weight in weights:
+        totals[piece.element] = totals.get(piece.element, 0) + weight
+        by_parent[piece.lineage[1:]] += weight
+    for ancestors, weight in by_parent.items():
+        for element in ancestors:
+            totals[element] += weight
+    return totals
 
 
 def write(pieces: Iterable[Piece], draft: Draft) -> None:
@@ -64,7 +77,11 @@ def write_links(tree: Element, draft: Draft) -> None:
             draft.link(target, text_of(link) if len(link) else link.text or "")
 
 
-@dataclass
+def _lineage(element: Element) -> tuple[Element, ...]:
+    return (element, *element.iterancestors())
+
+
+@dataclass(slots=True)
 class _Stretch:
     """The text since the last edge of a block."""
 
@@ -119,7 +136,8 @@ class _Flow:
         if tag == "table" and tables.holds_data(element):
             self._add_table(element)
             return False
-        self._add_text(element.text)
+        if text := element.text:
+            self._add_text(text)
         return True
 
     def _leave(self, element: Element) -> None:
@@ -133,13 +151,12 @@ class _Flow:
                 self._role = None
         elif tag == "a":
             self._links.pop()
-        if (len(element) or tag == "input") and element.get("id") == self._next_anchor:
+        if self._next_anchor and element.get("id") == self._next_anchor and (len(element) or tag == "input"):
             self._next_anchor = None  # it names a control or a box without text, and not what follows
-        self._add_text(element.tail)
+        if tail := element.tail:
+            self._add_text(tail)
 
-    def _add_text(self, text: str | None) -> None:
-        if not text:
-            return
+    def _add_text(self, text: str) -> None:
         stretch = self._stretch
         stretch.parts.append(text)
         if size := len(text.strip()):
@@ -165,7 +182,7 @@ class _Flow:
         piece = Piece(
             "heading" if role in HEADINGS else "item" if role else "paragraph",
             " ".join("".join(stretch.parts).split()),
-            self._open[-1],
+            _lineage(self._open[-1]),
             level=HEADINGS.get(role, max(self._list_depth, 1) if role else 0),
             anchor=stretch.anchor,
             linked=stretch.linked,
@@ -204,5 +221,7 @@ class _Flow:
     ) -> None:
         if text.strip():
             linked = sum(len(text_of(link)) for link in element.iter("a") if link.get("href"))
-            self._pieces.append(Piece(kind, text, element, 0, self._next_anchor, list(rows), linked))
+            self._pieces.append(
+                Piece(kind, text, _lineage(element), 0, self._next_anchor, list(rows), linked)
+            )
             self._next_anchor, self._role, self._awaits_definition = None, None, False

@@ -1,11 +1,10 @@
 """The parts of a page that surround its content: menus, side bars, comments, notices."""
 
 import re
-from collections import Counter
 
 from lxml.etree import _Element as Element
 
-from acquisition.extraction.html.flow import Piece
+from acquisition.extraction.html.flow import Piece, weighed
 
 _TAGS = {"nav", "footer", "aside", "form"}
 _ROLES = {"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "menu", "doc-toc"}
@@ -26,12 +25,11 @@ _SHORTEST_COMMENTED_TEXT = 400
 
 def without_furniture(pieces: list[Piece], voted: set[Piece]) -> list[Piece]:
     """An element that holds most of the content is no furniture, even if its class is `has-sidebar`."""
-    weights: Counter[Element] = Counter()
-    for piece in voted or pieces:
-        weights.update(dict.fromkeys(piece.lineage, piece.unlinked))
+    weights = weighed((piece, piece.unlinked) for piece in voted or pieces)
     most = max(max(weights.values(), default=0) / 2, _SMALLEST_CONTENT)
     elements = {element for piece in pieces for element in piece.lineage}
-    words = {element: _words(element) for element in elements if weights[element] <= most}
+    labelled = (element for element in elements if element.attrib or element.tag in _TAGS)
+    words = {element: _words(element) for element in labelled if weights[element] <= most}
     furniture = {element for element in words if _is_furniture(element, words[element])}
     kept = [piece for piece in pieces if furniture.isdisjoint(piece.lineage)] or pieces
     comments = {element for element in words if not _COMMENTS.isdisjoint(words[element])}

@@ -28,7 +28,7 @@ def read(source: Source) -> Document:
     draft.base_url = _base_url(tree, draft.base_url)
     write_links(tree, draft)
     title = title_of(tree)
-    content = main_content(tree, pieces_of(tree))
+    content = main_content(tree, pieces_of(tree), title)
     walls.refuse(title, content)
     write((_as_heading(piece) if piece.text == title else piece for piece in content[:2]), draft)
     write(content[2:], draft)
