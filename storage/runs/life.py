@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import asdict, fields, replace
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, bindparam, func, select
 
 from config.errors import Conflict
 from config.ids import RunId, new_id
 from config.phrases import say
-from storage.runs import events, files, gates, queries, tables
+from storage.runs import events, files, gates, queries, questions, tables
 from storage.runs.model import ENDED, Child, Ending, Failed, Finished, Gate, NewRun, Run, Shortfall, Status
 from storage.runs.tables import runs
 from storage.transactions import Reader, Transaction
@@ -17,9 +17,22 @@ from storage.transactions import Reader, Transaction
 LEASE = timedelta(seconds=40)
 _UNOWNED = {"owner": None, "lease_until": None}
 
+# These are given the columns to set when they are run.
+_INSERT = runs.insert().returning(runs)
+_UPDATE = runs.update().where(runs.c.id == bindparam("run"))
+_CHANGE = _UPDATE.returning(runs)
+_STILL_HELD = (runs.c.epoch == bindparam("claim")) & (runs.c.status == Status.RUNNING)
+_UPDATE_IF_HELD = _UPDATE.where(_STILL_HELD)
+_IS_HELD = select(runs.c.id).where(runs.c.id == bindparam("run"), _STILL_HELD)
+
 
 class Superseded(Exception):
     """The run was cancelled or has another owner, so this worker's writes no longer count."""
+
+
+def topic_of(run_id: RunId) -> str:
+    """Announced when this run's status changes."""
+    return f"run:{run_id}"
 
 
 def create(tx: Transaction, new: NewRun) -> Run:
@@ -28,8 +41,8 @@ def create(tx: Transaction, new: NewRun) -> Run:
     row |= {"source_count": 0, "facts": {}, "archived": False, "created_at": tx.now}
     run_id = RunId(new_id("r", 10))
     scope = queries.get(tx, new.parent_id).budget_scope if new.parent_id else run_id
-    insert = runs.insert().values(id=run_id, budget_scope=scope, status=Status.QUEUED, **row)
-    created = Run.from_row(tx.all(insert.returning(runs))[0])
+    created = Run.from_row(tx.all(_INSERT, id=run_id, budget_scope=scope, status=Status.QUEUED, **row)[0])
+    questions.index(tx, created)
     events.record(tx, run_id, "queued")
     return created
 
@@ -50,11 +63,11 @@ def claim(tx: Transaction, run: Run, owner: str) -> Run:
 
 
 def is_held(reader: Reader, claimed: Run) -> bool:
-    return queries.exists(reader, _still_held(claimed))
+    return reader.first(_IS_HELD, run=claimed.id, claim=claimed.epoch) is not None
 
 
 def renew_lease(tx: Transaction, claimed: Run) -> None:
-    tx.execute(runs.update().where(_still_held(claimed)).values(lease_until=tx.now + LEASE))
+    tx.execute(_UPDATE_IF_HELD, run=claimed.id, claim=claimed.epoch, lease_until=tx.now + LEASE)
 
 
 def release(tx: Transaction, run: Run, *, orderly: bool) -> Run:
@@ -67,10 +80,10 @@ def note_progress(tx: Transaction, run: Run, /, *, fruitful: bool = True, **valu
     """The fence before every write that a job makes."""
     if fruitful:
         values["fruitless_claims"] = 0
-    if not tx.execute(runs.update().where(_still_held(run)).values(progress_at=tx.now, **values)):
+    if not tx.execute(_UPDATE_IF_HELD, run=run.id, claim=run.epoch, progress_at=tx.now, **values):
         raise Superseded(run.id)
     if run.parent_id:
-        tx.execute(runs.update().where(runs.c.id == run.parent_id).values(progress_at=tx.now))
+        tx.execute(_UPDATE, run=run.parent_id, progress_at=tx.now)
 
 
 def wait_at(tx: Transaction, run: Run, gate: Gate) -> Run:
@@ -83,7 +96,7 @@ def delegate(tx: Transaction, run: Run, children: Sequence[Child]) -> None:
     inherited = {each.name: getattr(run, each.name) for each in fields(NewRun)}
     for child in children:
         create(tx, replace(NewRun(**inherited | asdict(child)), parent_id=run.id, request_key=None))
-    tx.execute(runs.update().where(runs.c.id == run.id).values(**_UNOWNED))
+    tx.execute(_UPDATE, run=run.id, **_UNOWNED)
 
 
 def interrupt(tx: Transaction, run: Run, why: Shortfall) -> Run:
@@ -112,7 +125,7 @@ def request_cancel(tx: Transaction, run: Run, by: str, why: Shortfall | None = N
 def end(tx: Transaction, run: Run, ending: Ending | None) -> Run:
     """End a run as this transaction found it. A cancellation outranks whatever came after it."""
     values: dict[str, object] = {**_UNOWNED, "finished_at": tx.now, "alert_due": True}
-    values["size"] = _size_of(run.id)
+    recount(tx, run.id)
     if ending is None or run.status is Status.CANCELLING:
         return _become(tx, run, Status.CANCELLED, **values)
     match ending:
@@ -129,16 +142,16 @@ def end(tx: Transaction, run: Run, ending: Ending | None) -> Run:
 
 
 def mark_alerted(tx: Transaction, run_id: RunId) -> None:
-    tx.execute(runs.update().where(runs.c.id == run_id).values(alert_due=False))
+    tx.execute(_UPDATE, run=run_id, alert_due=False)
 
 
 def set_archived(tx: Transaction, run_id: RunId, archived: bool) -> None:
-    tx.execute(runs.update().where(runs.c.id == run_id).values(archived=archived))
+    tx.execute(_UPDATE, run=run_id, archived=archived)
 
 
 def recount(tx: Transaction, run_id: RunId) -> None:
-    """For a run that has ended, after some of what it kept was let go."""
-    tx.execute(runs.update().where(runs.c.id == run_id).values(size=_size_of(run_id)))
+    """When a run ends, and after some of what it kept was let go."""
+    tx.execute(_UPDATE.values(size=_size_of(run_id)), run=run_id)
 
 
 def _size_of(run_id: RunId) -> ColumnElement[int]:
@@ -149,12 +162,8 @@ def _size_of(run_id: RunId) -> ColumnElement[int]:
     return kept.scalar_subquery() + journalled.scalar_subquery()
 
 
-def _still_held(claimed: Run) -> ColumnElement[bool]:
-    return (runs.c.id == claimed.id) & (runs.c.epoch == claimed.epoch) & (runs.c.status == Status.RUNNING)
-
-
 def _become(tx: Transaction, run: Run, status: Status, **values: object) -> Run:
-    update = runs.update().where(runs.c.id == run.id).values(status=status, **values)
-    changed = Run.from_row(tx.all(update.returning(runs))[0])
+    changed = Run.from_row(tx.all(_CHANGE, run=run.id, status=status, **values)[0])
     events.record(tx, run.id, status)
+    tx.announce(topic_of(run.id))
     return changed

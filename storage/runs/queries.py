@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, case, func, select
+from sqlalchemy import ColumnElement, bindparam, case, func, select
 
 from config.errors import NotFound
 from config.ids import RunId
@@ -11,6 +11,7 @@ from storage.runs.model import ACTIVE, SCHEDULED, Run, Status
 from storage.runs.tables import runs
 from storage.transactions import Reader
 
+_BY_ID = select(runs).where(runs.c.id == bindparam("run"))
 _IS_ACTIVE = runs.c.status.in_(ACTIVE)
 _COUNT_ACTIVE = select(func.count(case((runs.c.parent_id.is_(None), 1)))).where(_IS_ACTIVE)
 _BYTES_USED = select(func.sum(runs.c.size))
@@ -24,7 +25,8 @@ _NEEDING_A_SLOT = (
 def find(reader: Reader, run_id: str) -> Run | None:
     if not run_id.isprintable():  # PostgreSQL refuses even to compare a NUL
         return None
-    return next(iter(matching(reader, runs.c.id == run_id)), None)
+    row = reader.first(_BY_ID, run=run_id)
+    return None if row is None else Run.from_row(row)
 
 
 def get(reader: Reader, run_id: str) -> Run:

@@ -2,11 +2,24 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from typing import NewType
 
-from sqlalchemy import Boolean, Column, ColumnElement, Float, Integer, Table, Text, case, func, select
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Executable,
+    Float,
+    Integer,
+    Table,
+    Text,
+    bindparam,
+    case,
+    func,
+    select,
+)
 
-from config.ids import RunId
 from storage.runs.model import Run
 from storage.runs.tables import runs
 from storage.schema import Moment, Serial, metadata
@@ -40,6 +53,9 @@ calls = Table(
     Column("finished_at", Moment),
 )
 
+_RESERVE = calls.insert().returning(calls.c.serial)
+_SETTLE = calls.update().where(calls.c.serial == bindparam("call"))
+
 
 @dataclass(frozen=True)
 class DoubtfulCall:
@@ -56,7 +72,8 @@ def reserve(tx: Transaction, charge: Charge, run: Run | None, person: str | None
             if cap.measure != "calls" and overshoot - under_way <= _ROUNDING:
                 return None
             raise OverBudget(cap, charge.kind, overshoot)
-    row = calls.insert().values(
+    serial = tx.value(
+        _RESERVE,
         run_id=run and run.id,
         budget_scope=run and run.budget_scope,
         person=person,
@@ -69,7 +86,7 @@ def reserve(tx: Transaction, charge: Charge, run: Run | None, person: str | None
         tokens=charge.tokens,
         started_at=tx.now,
     )
-    return CallId(tx.value(row.returning(calls.c.serial)))
+    return CallId(serial)
 
 
 def withdraw(tx: Transaction, call: CallId) -> None:
@@ -86,8 +103,7 @@ def settle(tx: Transaction, call: CallId, used: Used, run: Run | None) -> None:
     if used.input_tokens is not None and used.output_tokens is not None:
         values["tokens"] = used.input_tokens + used.output_tokens
     state = "uncertain" if used.is_uncertain else "done"
-    row = calls.update().where(calls.c.serial == call)
-    tx.execute(row.values(state=state, credits=used.credits, finished_at=tx.now, **values))
+    tx.execute(_SETTLE, call=call, state=state, credits=used.credits, finished_at=tx.now, **values)
     if run:
         _show_cost(tx, run)
     tx.announce(SPENDING_CHANGED)
@@ -120,27 +136,48 @@ def of_run(run: Run) -> ColumnElement[bool]:
 
 
 def of_today(now: datetime) -> ColumnElement[bool]:
-    return calls.c.started_at >= now.replace(hour=0, minute=0, second=0, microsecond=0)
+    return calls.c.started_at >= _midnight(now)
+
+
+def _midnight(now: datetime) -> datetime:
+    return now.replace(hour=0, minute=0, second=0, microsecond=0)
 
 
 def _taken(reader: Reader, cap: Cap, kind: Kind, run: Run | None, person: str | None) -> tuple[float, float]:
     """What counts against a cap, and how much of that is reserved by calls under way."""
     if (cap.per == "run" and not run) or (cap.per == "person" and not person):
         return 0, 0
-    within = [calls.c.budget_scope == run.budget_scope if run and cap.per == "run" else of_today(reader.now)]
-    within += [calls.c.person == person] if cap.per == "person" else []
-    within += [] if cap.measure == "usd" else [calls.c.kind == kind]
-    amount = 1 if cap.measure == "calls" else calls.c[cap.measure]
-    is_under_way = (calls.c.state == "started") & (calls.c.started_at > reader.now - _LONGEST_CALL)
-    sums = (func.sum(amount).label("taken"), func.sum(case((is_under_way, amount))).label("under_way"))
-    [row] = reader.all(select(*sums).where(*within))
+    [row] = reader.all(
+        _sums(cap.per, cap.measure),
+        scope=run and run.budget_scope,
+        person=person,
+        kind=kind,
+        today=_midnight(reader.now),
+        recently=reader.now - _LONGEST_CALL,
+    )
     return row.taken or 0, row.under_way or 0
 
 
+@cache
+def _sums(per: str, measure: str) -> Executable:
+    of_the_run, today = calls.c.budget_scope == bindparam("scope"), calls.c.started_at >= bindparam("today")
+    within = [of_the_run if per == "run" else today]
+    within += [calls.c.person == bindparam("person")] if per == "person" else []
+    within += [] if measure == "usd" else [calls.c.kind == bindparam("kind")]
+    amount = 1 if measure == "calls" else calls.c[measure]
+    is_under_way = (calls.c.state == "started") & (calls.c.started_at > bindparam("recently"))
+    sums = (func.sum(amount).label("taken"), func.sum(case((is_under_way, amount))).label("under_way"))
+    return select(*sums).where(*within)
+
+
 def _show_cost(tx: Transaction, run: Run) -> None:
-    for run_id, its_calls in {
-        run.id: of_run(run),
-        RunId(run.budget_scope): calls.c.budget_scope == run.budget_scope,
-    }.items():
-        spent = select(func.sum(calls.c.usd)).where(its_calls, calls.c.state != "started").scalar_subquery()
-        tx.execute(runs.update().where(runs.c.id == run_id).values(cost_usd=spent))
+    tx.execute(_cost_update("budget_scope"), run=run.budget_scope)
+    if run.parent_id:
+        tx.execute(_cost_update("run_id"), run=run.id)
+
+
+@cache
+def _cost_update(column: str) -> Executable:
+    answered = (calls.c[column] == bindparam("run"), calls.c.state != "started")
+    spent = select(func.sum(calls.c.usd)).where(*answered).scalar_subquery()
+    return runs.update().where(runs.c.id == bindparam("run")).values(cost_usd=spent)
