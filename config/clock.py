@@ -23,3 +23,8 @@ class SystemClock:
 
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
+
+
+def iso(moment: datetime | None) -> str | None:
+    """As JSON has it."""
+    return moment.isoformat(timespec="milliseconds") if moment else None

@@ -16,7 +16,8 @@ from storage import audit, destinations
 from storage.runs.model import Run
 from storage.transactions import Reader, Transaction
 
-PROGRAM = "program"  # in place of a platform, for the holder of a token who has no account in a chat
+# In place of a platform: for the admin token, and for a token's holder who has no account in a chat.
+API, PROGRAM = "api", "program"
 
 
 class Role(StrEnum):
@@ -33,6 +34,8 @@ class Person:
     name: str
     accounts: frozenset[str]
     role: Role
+    crowds: tuple[str, ...] = ()
+    """The workspace, server, roles or chat through which they may be allowed."""
 
     @classmethod
     def operator(cls, door: str, name: str) -> "Person":
@@ -70,6 +73,13 @@ def accounts_of(reader: Reader, account: Account) -> frozenset[str]:
     return frozenset({str(account), *reader.values(_LINKED, account=str(account))})
 
 
+def _role_of_program(reader: Reader, account: Account) -> Role:
+    """Between its requests, as for a watch that it made, a program is allowed while it has a token."""
+    unexpired = tokens.c.expires_at.is_(None) | (tokens.c.expires_at > reader.now)
+    roles = reader.values(select(tokens.c.role).where(tokens.c.account == str(account), unexpired))
+    return next((role for role in (Role.MEMBER, Role.ADMIN) if role in roles), Role.STRANGER)
+
+
 def _other_names(reader: Reader, entry: str) -> set[str]:
     """A Telegram group keeps its access under the id that it had before it became a supergroup."""
     chat = destinations.find(reader, Address.stored(entry))
@@ -84,13 +94,16 @@ class People:
     def identify(self, reader: Reader, sender: Sender, chat_names: Collection[str] = ()) -> Person:
         """`chat_names` are the addresses of the chat in which they wrote: access may be the chat's."""
         account = sender.account
-        if account.platform == TERMINAL:
-            return Person.operator(TERMINAL, account.user)
+        if account.platform in (TERMINAL, API):
+            return Person.operator(account.platform, account.user)
+        if account.platform == PROGRAM:
+            return Person(account, sender.name, frozenset({str(account)}), _role_of_program(reader, account))
         if sender.anonymous:
             return Person(account, sender.name, frozenset(), Role.STRANGER)
         accounts = accounts_of(reader, account)
-        crowds = {f"{account.platform}:*", *sender.groups, *chat_names}
-        return Person(account, sender.name, accounts, self._role(reader, accounts, crowds))
+        crowds = (*sender.groups, *chat_names)
+        role = self._role(reader, accounts, {f"{account.platform}:*", *crowds})
+        return Person(account, sender.name, accounts, role, crowds)
 
     def admins(self, reader: Reader) -> list[Account]:
         stored = reader.values(select(grants.c.entry).where(grants.c.role == Role.ADMIN))

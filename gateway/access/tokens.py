@@ -6,20 +6,22 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
+from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, select
 
 from adapters.inbound import Sender
 from config.addresses import Account
+from config.clock import iso
 from config.errors import Conflict, FootnotesError, Forbidden, Invalid, NotFound
 from config.ids import new_id, random_code
 from config.phrases import say
-from gateway.access.people import PROGRAM, People, Person, Role
+from gateway.access.people import API, PROGRAM, People, Person, Role
 from gateway.access.tables import tokens
 from storage import audit
 from storage.transactions import Reader, Transaction
 
-ADMIN = Person.operator("api", "admin")
+ADMIN = Person.operator(API, "admin")
 MOST_PER_HOLDER = 20
 LONGEST_LABEL = 100
 LONGEST_DAYS = 3650
@@ -163,6 +165,17 @@ class Tokens:
         if token.role:
             return Person(account, token.name, frozenset({token.account}), Role(token.role))
         return self.people.identify(reader, Sender(account, token.name, token.crowds))
+
+    def as_json(self, reader: Reader, token: Token) -> dict[str, Any]:
+        return {
+            "id": token.id,
+            "holder": token.account,
+            "role": self.holder_of(reader, token).role,
+            "label": token.label,
+            "issued_by": token.issued_by,
+            "created_at": iso(token.created_at),
+            "expires_at": iso(token.expires_at),
+        }
 
     def _bearer(self, reader: Reader, token: Token) -> Bearer:
         person = self.holder_of(reader, token)

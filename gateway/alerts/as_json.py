@@ -1,8 +1,8 @@
 """Routes, silences and alerts as other programs see them. No URL of a hook is among it."""
 
-from datetime import datetime
 from typing import Any
 
+from config.clock import iso
 from config.settings.alerts import EVENTS, Route
 from gateway.alerts.service import Alerting
 from notifications.alerts import ledger, mishaps
@@ -40,7 +40,7 @@ def explanation_json(reader: Reader, alerting: Alerting, event: str, run: str | 
 
 
 def silence_json(silence: Silence) -> Json:
-    moments = {"created_at": _iso(silence.created_at), "ends_at": _iso(silence.ends_at)}
+    moments = {"created_at": iso(silence.created_at), "ends_at": iso(silence.ends_at)}
     facts = {
         "id": silence.id,
         "routes": list(silence.routes),
@@ -68,9 +68,5 @@ def _alert_json(alert: Alert) -> Json:
         "headline": alert.notice.headline.render(),
         "details": [each.render() for each in (*alert.notice.private_details, *alert.notice.details)],
         "active": alert.is_active,
-        "raised_at": _iso(alert.raised_at),
+        "raised_at": iso(alert.raised_at),
     }
-
-
-def _iso(moment: datetime) -> str:
-    return moment.isoformat(timespec="milliseconds")

@@ -43,6 +43,8 @@ FOR_MEMBERS: dict[str, tuple[Option, ...]] = {
     "approve": (_word("run"),),
     "whoami": (),
     "link": (_word("code"),),
+    "panel": (),
+    "token": (_word("action", choices=("list", "new", "revoke")), _word("label")),
     "library": libraries.WORDS,
     "project": projects.WORDS,
     **alerts.FOR_MEMBERS,

@@ -14,9 +14,10 @@ from gateway.chat import buttons
 from gateway.chat.buttons import Action
 from gateway.chat.declarations import COMMANDS as DECLARED
 from gateway.chat.grammar import first_word, plainly
-from gateway.chat.handlers import about, admin, crawls, gates, joining, research, runs
+from gateway.chat.handlers import about, admin, crawls, gates, joining, research, runs, tokens
 from gateway.chat.turn import Handler, Reply, Turn
 from gateway.libraries.chat import library
+from gateway.panel.chat import panel
 from gateway.projects.chat import project
 from gateway.watches.chat import watch
 from notifications.outbox import run_behind
@@ -43,6 +44,8 @@ SUBCOMMANDS = {
     "approve": Entry(gates.approve),
     "whoami": Entry(about.whoami, "anyone"),
     "link": Entry(joining.link, with_words="anyone"),
+    "panel": Entry(panel),
+    "token": Entry(tokens.token),
     "library": Entry(library),
     "project": Entry(project, with_words="admins"),
     "notify": Entry(routes.notify),

@@ -7,6 +7,7 @@ from typing import Any
 
 from aiohttp import web
 
+from config.clock import iso
 from config.errors import FootnotesError, Invalid
 from config.ids import RunId
 from config.phrases import say
@@ -25,8 +26,7 @@ class TooManyStreams(FootnotesError):
 
 
 def event_json(event: Event) -> dict[str, Any]:
-    at = event.at.isoformat(timespec="milliseconds")
-    return event.data | {"id": event.number, "run": event.run_id, "type": event.type, "at": at}
+    return event.data | {"id": event.number, "run": event.run_id, "type": event.type, "at": iso(event.at)}
 
 
 async def stream(
@@ -39,6 +39,8 @@ async def stream(
     feed, after = request.config_dict[FEED], _last_seen(request)
     if feed.follower_count >= MOST_STREAMS:
         raise TooManyStreams(say("api.too_many_streams", most=MOST_STREAMS))
+    if request.method == "HEAD":
+        return web.Response(headers=_HEADERS)
     response = web.StreamResponse(headers=_HEADERS)
     with suppress(ConnectionError):  # the reader has gone, and knows where to go on
         await response.prepare(request)

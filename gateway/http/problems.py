@@ -15,6 +15,7 @@ from gateway.operating.allowance import StorageFull
 from gateway.runs.service import QueueFull
 from storage.database import StorageFailed
 
+MEDIA_TYPE = "application/problem+json"
 RETRY_AFTER_SECONDS = 30
 
 log = structlog.get_logger()
@@ -24,12 +25,17 @@ class BadBody(FootnotesError):
     code = "bad_body"
 
 
+class TooLarge(FootnotesError):
+    code = "too_large"
+
+
 _STATUSES: dict[type[FootnotesError], int] = {
     BadBody: 400,
     Unauthorised: 401,
     Forbidden: 403,
     NotFound: 404,
     Conflict: 409,
+    TooLarge: 413,
     Invalid: 422,
     OverLimit: 429,
     TooManyStreams: 503,
@@ -37,7 +43,8 @@ _STATUSES: dict[type[FootnotesError], int] = {
     StorageFailed: 503,
     StorageFull: 507,
 }
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(RETRY_AFTER_SECONDS)}}
+_LATER = {"Retry-After": str(RETRY_AFTER_SECONDS)}
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: _LATER, 503: _LATER}
 
 
 def status_of(error: FootnotesError) -> int:
@@ -46,11 +53,12 @@ def status_of(error: FootnotesError) -> int:
 
 def problem(status: int, code: str, detail: Phrase) -> web.Response:
     body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
+    said = detail.render().encode(errors="replace").decode()  # it may repeat half of a surrogate pair
     return web.json_response(
-        body | {"code": code, "detail": detail.render()},
+        body | {"code": code, "detail": said},
         status=status,
-        content_type="application/problem+json",
-        headers=_HEADERS.get(status),
+        content_type=MEDIA_TYPE,
+        headers=HEADERS.get(status),
     )
 
 

@@ -1,29 +1,24 @@
-"""The one HTTP server: health, the API, and the routes of platforms that call us."""
+"""The one HTTP server: health, the API, the panel, and the routes of platforms that call us."""
 
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from aiohttp import web
-from aiohttp.typedefs import Handler, Middleware
 
 from adapters.port import CanServeHttp
-from config.errors import ConfigError, Forbidden
+from config.errors import ConfigError
 from config.phrases import say
-from gateway.access.tokens import Tokens
-from gateway.alerts.http import AlertsApi
 from gateway.app import App
+from gateway.http.api import Api
 from gateway.http.events import FEED
 from gateway.http.health import Health
 from gateway.http.problems import as_problems
-from gateway.http.receipts import ReceiptsApi
-from gateway.http.runs import RunsApi
 from gateway.operating.metrics import Metrics
 from gateway.panel import Panel
 from gateway.runs.feed import Feed
 from notifications.monitor import Monitor
 
-API = "/api/v1"
 LARGEST_BODY = 1024 * 1024
 
 
@@ -50,38 +45,14 @@ async def listening(app: App, monitor: Monitor) -> AsyncIterator[str]:
 
 
 def _application(app: App, monitor: Monitor) -> web.Application:
-    bearer = _bearer(app)
-    api = web.Application(middlewares=[bearer])
-    api.add_routes([*RunsApi(app).routes(), *ReceiptsApi(app).routes(), *AlertsApi(app).routes()])
+    api, feed = Api(app, monitor), Feed(app.database)
     root = web.Application(middlewares=[as_problems], client_max_size=LARGEST_BODY)
-    root[FEED] = feed = Feed(app.database)
+    root[FEED] = feed
     root.on_shutdown.append(lambda _: feed.close())
-    root.add_subapp(API, api)
-    root.add_routes(Health(app, monitor).routes())
-    root.add_routes(Panel(app, monitor).routes())
-    root.router.add_get("/metrics", _guarded(Metrics(app, monitor).scrape, bearer))
+    for door in (api, Health(app, monitor), Panel(app, monitor)):
+        root.add_routes(door.routes())
+    root.router.add_get("/metrics", api.for_admins(Metrics(app, monitor).scrape))
     for adapter in app.services.adapters.values():
         if isinstance(adapter, CanServeHttp):
             root.add_routes(adapter.http_routes())
     return root
-
-
-def _guarded(handler: Handler, guard: Middleware) -> Handler:
-    async def handle(request: web.Request) -> web.StreamResponse:
-        return await guard(request, handler)
-
-    return handle
-
-
-def _bearer(app: App) -> Middleware:
-    tokens = Tokens(app.services.people, app.configuration.secrets.footnotes_admin_token)
-
-    @web.middleware
-    async def authorise(request: web.Request, handler: Handler) -> web.StreamResponse:
-        scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-        bearer = await app.database.read(tokens.bearer_of, given if scheme.lower() == "bearer" else "")
-        if not bearer.person.is_admin:
-            raise Forbidden(say("access.admins_only"))
-        return await handler(request)
-
-    return authorise

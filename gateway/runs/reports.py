@@ -1,10 +1,10 @@
 """A run as other programs see it, and its report as a file."""
 
 import json
-from datetime import datetime
 from typing import Any
 
 from adapters.message import File
+from config.clock import iso
 from config.errors import Conflict, Invalid
 from config.phrases import say
 from gateway.presenters import presenter_of
@@ -54,12 +54,8 @@ def summary_json(run: Run) -> dict[str, Any]:
         "project": run.project,
         "archived": run.archived,
         "cancelled_by": run.cancelled_by,
-        "cancelled_at": _iso(run.cancelled_at),
-        "created_at": _iso(run.created_at),
-        "started_at": _iso(run.started_at),
-        "finished_at": _iso(run.finished_at),
+        "cancelled_at": iso(run.cancelled_at),
+        "created_at": iso(run.created_at),
+        "started_at": iso(run.started_at),
+        "finished_at": iso(run.finished_at),
     }
-
-
-def _iso(moment: datetime | None) -> str | None:
-    return moment.isoformat(timespec="milliseconds") if moment else None

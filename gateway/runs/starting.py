@@ -19,7 +19,7 @@ from gateway.runs.snapshot import Snapshot
 from research.libraries.model import Target
 from storage import destinations
 from storage.runs import files, queries
-from storage.runs.model import Run
+from storage.runs.model import NewRun, Run
 from storage.runs.tables import runs
 from storage.transactions import Transaction
 
@@ -55,20 +55,23 @@ class Starter:
 
         `uploads` holds each of its `downloads` by name, as `files.pack` gave it outside the transaction.
         """
+        run = self.services.runs.start(tx, self.new_run(tx, snapshot, key))
+        for name, packed in uploads.items():
+            files.keep(tx, run.id, name, packed)
+        return run
+
+    def new_run(self, tx: Transaction, snapshot: Snapshot, key: str | None = None) -> NewRun:
+        """Raises `OverLimit` for a member who may start no more."""
         person, request_key = self.person, key and f"{self.person.account}:{key}"
         is_repeat = bool(request_key) and queries.exists(tx, runs.c.request_key == request_key)
         if not (person.is_admin or is_repeat):
             limits.check(tx, person, self.services.settings.chat)
-        new = replace(
+        return replace(
             snapshot.asked_by(person, request_key=request_key),
             origin=self.door,
             private=snapshot.private or self._in_private,
             project=self.asking(tx).project,
         )
-        run = self.services.runs.start(tx, new)
-        for name, packed in uploads.items():
-            files.keep(tx, run.id, name, packed)
-        return run
 
     def asking(self, tx: Transaction) -> Asking:
         channel = self.services.channels.get(tx, destinations.ensure(tx, self.person.account.direct))

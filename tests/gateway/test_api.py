@@ -103,7 +103,7 @@ async def test_a_full_queue_is_503_and_cancelling_makes_room(open_api, site):
         ("POST", "runs", b"[]", 400, "not a JSON object"),
         ("POST", "runs", b" " * 2**20 + b"{}", 413, "larger than 1024 KiB"),
         ("GET", "runs/r_nothing%00", None, 404, "There is no run"),
-        ("GET", "runs?status=done", None, 422, "`status`"),
+        ("GET", "runs?status=done", None, 422, "`done` is not one of its values"),
         ("GET", "receipts?run=r_nothing", None, 404, "There is no run"),
         ("GET", "receipts?cursor=x", None, 422, "whole number"),
         ("PUT", "runs", None, 405, "GET, HEAD, POST"),

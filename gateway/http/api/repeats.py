@@ -1,5 +1,6 @@
 """`Idempotency-Key`: a change and its reply are stored together, so a repeat gets the reply and no more."""
 
+import hashlib
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
@@ -24,9 +25,9 @@ kept_replies = Table(
 
 
 def once(
-    tx: Transaction, key: str, request: str, change: Callable[[Transaction], dict[str, Any]]
+    tx: Transaction, key: str, asked: object, change: Callable[[Transaction], dict[str, Any]]
 ) -> dict[str, Any]:
-    """`request` is a hash of what was asked, by which a key that is used for something else is known."""
+    request = hashlib.sha256(ascii(asked).encode()).hexdigest()
     tx.execute(kept_replies.delete().where(kept_replies.c.kept_until <= tx.now))
     if earlier := tx.first(select(kept_replies).where(kept_replies.c.key == key)):
         if earlier.request != request:

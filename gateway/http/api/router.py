@@ -1,0 +1,69 @@
+"""Finds a request's operation, checks the caller's role, reads what it takes, and calls it."""
+
+from collections import defaultdict
+
+from aiohttp import web
+
+from config.errors import Forbidden
+from config.phrases import say
+from gateway.access.limits import OverLimit
+from gateway.access.people import Person
+from gateway.access.tokens import Bearer
+from gateway.app import App
+from gateway.http.api import PREFIX, reading
+from gateway.http.api.call import Call
+from gateway.http.api.operation import Operation
+from gateway.http.api.resources import OPERATIONS
+from gateway.http.uploads import uploads_in
+from notifications.monitor import Monitor
+
+
+class Router:
+    def __init__(self, app: App, monitor: Monitor) -> None:
+        self._app = app
+        self._monitor = monitor
+        self._recent_calls: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
+        self._paths = web.UrlDispatcher()
+        self._operations: dict[web.AbstractRoute, Operation] = {}
+        for operation in OPERATIONS:
+            for method in ("GET", "HEAD") if operation.method == "GET" else (operation.method,):
+                route = self._paths.add_route(method, PREFIX + operation.path, operation.handler)
+                self._operations[route] = operation
+
+    async def answer(self, request: web.Request, bearer: Bearer) -> web.StreamResponse:
+        match = await self._paths.resolve(request)
+        if match.http_exception:
+            raise match.http_exception
+        operation = self._operations[match.route]
+        if not bearer.person.is_admin:
+            self._admit_member(operation, bearer.person)
+        key = reading.key_of(request) if operation.keyed else None
+        arguments = {**reading.path_of(match), **await _inputs(operation, request)}
+        call = Call(self._app, self._monitor, request, bearer, key, asked=(operation.path, arguments))
+        match reply := await operation.handler(call, **arguments):
+            case web.StreamResponse():
+                return reply
+            case None:
+                return web.Response(status=operation.status)
+        return web.json_response(reply, status=operation.status, headers={"Cache-Control": "no-store"})
+
+    def _admit_member(self, operation: Operation, member: Person) -> None:
+        if operation.needs == "admins":
+            raise Forbidden(say("access.admins_only"))
+        if most := operation.per_minute:
+            now, calls = self._app.clock.monotonic(), self._recent_calls[operation.path, min(member.accounts)]
+            calls[:] = (at for at in calls if at > now - 60)
+            if len(calls) >= most:
+                raise OverLimit(say("api.too_often", most=most), [])
+            calls.append(now)
+
+
+async def _inputs(operation: Operation, request: web.Request) -> dict[str, object]:
+    inputs: dict[str, object] = {}
+    if operation.query:
+        inputs["query"] = reading.query_of(request, operation.query)
+    if operation.bodies:
+        inputs["body"] = await reading.body_of(request, operation.bodies)
+    if operation.takes_uploads:
+        inputs["uploads"] = await uploads_in(request)
+    return inputs
