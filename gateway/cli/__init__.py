@@ -18,6 +18,7 @@ from gateway.cli.declarations import (
     panel,
     research,
     setup,
+    tokens,
     web,
 )
 from gateway.cli.declarations.common import group
@@ -36,6 +37,7 @@ for commands in (
     moving,
     panel,
     mcp,
+    tokens,
     claims,
 ):
     cli.add_typer(commands.cli)
