@@ -106,7 +106,7 @@ class _Shared(Turnstile):
             await asyncio.sleep(LEASE_SECONDS * _RENEWED_AFTER)
             asked_at = asyncio.get_running_loop().time()
             with suppress(StorageFailed):
-                is_held = await self._database.write(turns.renew, ticket, _lease())
+                is_held = await self._database.apart(turns.renew, ticket, _lease())
                 if not lease.expired():
                     lease.reschedule(asked_at + (LEASE_SECONDS * _GIVEN_UP_AFTER if is_held else 0))
 

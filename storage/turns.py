@@ -6,8 +6,9 @@ order of arrival. Times are the database's own, so the machines' clocks need not
 
 from datetime import timedelta
 
-from sqlalchemy import Column, Interval, Table, Text, bindparam, func, select
+from sqlalchemy import Column, Interval, Table, Text, bindparam, select
 
+from storage.engines import SERVER_NOW
 from storage.schema import Moment, Serial, metadata
 from storage.transactions import Reader, Transaction
 
@@ -26,9 +27,8 @@ paces = Table(
     Column("next_start", Moment, nullable=False),
 )
 
-_NOW = func.timezone("UTC", func.clock_timestamp(), type_=Moment)
-_LATER = _NOW + bindparam("lasts", type_=Interval)
-_IS_LIVE = tickets.c.expires_at > _NOW
+_LATER = SERVER_NOW + bindparam("lasts", type_=Interval)
+_IS_LIVE = tickets.c.expires_at > SERVER_NOW
 _IS_MINE = tickets.c.id == bindparam("ticket")
 _LINE = select(tickets.c.id).where(tickets.c.line == bindparam("name"), _IS_LIVE).order_by(tickets.c.serial)
 _JOIN = tickets.insert().values(expires_at=_LATER)
@@ -63,7 +63,7 @@ def leave(tx: Transaction, line: str, ticket: str) -> None:
 
 def book_start(tx: Transaction, line: str, gap: timedelta) -> float:
     """0, and nobody else starts within `gap`; or else the seconds after which to ask again."""
-    now = tx.value(select(_NOW))
+    now = tx.value(select(SERVER_NOW))
     tx.execute(paces.delete().where(paces.c.next_start <= now))
     if tx.insert_if_new(paces, line=line, next_start=now + gap):
         return 0
