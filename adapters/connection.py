@@ -1,5 +1,6 @@
 """What every adapter keeps about its line to the platform: its condition, and how long to wait."""
 
+import asyncio
 import random
 from dataclasses import dataclass
 from typing import Literal
@@ -9,7 +10,7 @@ from urllib.request import getproxies, proxy_bypass
 import structlog
 
 from adapters.outbound import Refused, RetryLater, SendResult, Uncertain
-from adapters.port import Condition, Health
+from adapters.port import Condition, Health, Host, Work
 from config.phrases import Phrase
 
 REQUEST_TIMEOUT = 30.0
@@ -45,6 +46,24 @@ class Conditions:
             if self._now[side].why != why:
                 log.error("platform is down", platform=self._platform, side=side, why=str(why))
             self._now[side] = Condition("down", why)
+
+    async def hold_the_line(self, host: Host, listen: Work) -> None:
+        """A platform takes one listener, which is the leading gateway's."""
+
+        async def term() -> None:
+            self._replace_inbound("standby", Condition("starting"))
+            try:
+                await listen()
+            except asyncio.CancelledError:
+                self._now["inbound"] = Condition("standby")
+                raise
+
+        self._replace_inbound("starting", Condition("standby"))
+        await host.while_leading(term)
+
+    def _replace_inbound(self, state: str, by: Condition) -> None:
+        if self._now["inbound"].state == state:
+            self._now["inbound"] = by
 
     def observe(self, result: SendResult) -> SendResult:
         """Learn from an attempt. A named wait or one closed chat shows a platform that works."""

@@ -1,9 +1,9 @@
 """What the rest of the product may ask of a platform, and what a platform's adapter is given."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 from adapters.commands import CommandSpec
 from adapters.inbound import Ack, Attachment, Inbound, Place, Sender
@@ -34,17 +34,25 @@ class State(Protocol):
 
     async def set(self, key: str, value: str) -> None: ...
 
+    async def change(self, key: str, changed: Callable[[str | None], str]) -> None:
+        """In one step, for a value that two gateways write."""
+
+
+Work = Callable[[], Coroutine[Any, Any, None]]
+
 
 @dataclass(frozen=True)
 class Host:
     inbox: Inbox
     state: State
     commands: Sequence[CommandSpec]
+    while_leading: Callable[[Work], Coroutine[Any, Any, None]] = field(default=lambda work: work())
+    """Runs what only one gateway may do, for as long and as often as this is the one."""
 
 
 @dataclass(frozen=True)
 class Condition:
-    state: Literal["starting", "up", "down"]
+    state: Literal["starting", "up", "down", "standby"]
     why: Phrase | None = None
     """When down: the cause and the mend."""
 

@@ -25,15 +25,18 @@ def prepare_home(home: Path) -> None:
 
 
 @contextmanager
-def as_the_gateway(home: Path) -> Iterator[None]:
+def as_the_gateway(home: Path, *, alone: bool = True) -> Iterator[None]:
+    """On PostgreSQL a gateway need not be `alone`, and holds the lock only if it came first."""
     prepare_home(home)
     lock = FileLock(home / _LOCK)
     try:
         lock.acquire(timeout=0.5)  # another command may hold it for an instant, to see whether we run
     except Timeout:
-        raise ConfigError(say("gateway.already_running", home=str(home), holder=_holder(home))) from None
+        if alone:
+            raise ConfigError(say("gateway.already_running", home=str(home), holder=_holder(home))) from None
     try:
-        (home / _HOLDER).write_text(f"process {os.getpid()} on {socket.gethostname()}")
+        if lock.is_locked:
+            (home / _HOLDER).write_text(holder_called(os.getpid(), socket.gethostname()))
         yield
     finally:
         lock.release()
@@ -42,6 +45,10 @@ def as_the_gateway(home: Path) -> Iterator[None]:
 def running_gateway(home: Path) -> str | None:
     """Who holds the lock, if anyone does."""
     return _holder(home) if is_locked(home / _LOCK) else None
+
+
+def holder_called(pid: int, host: str) -> str:
+    return f"process {pid} on {host}"
 
 
 def is_locked(path: Path) -> bool:

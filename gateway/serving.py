@@ -1,13 +1,13 @@
 """The gateway process: starts its parts in order, and stops them in reverse."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from adapters.port import Adapter, Host
 from config.clock import Clock
+from config.errors import ConfigError
 from config.loading import Configuration
 from config.phrases import Phrase, say
 from gateway import platforms
@@ -22,7 +22,10 @@ from gateway.chat.progress import follow_progress
 from gateway.doctor import examine_for_chat
 from gateway.home import as_the_gateway
 from gateway.http.server import CannotListen, listening
-from gateway.upkeep import Upkeep
+from gateway.panel.sharing import SharedLinks
+from gateway.tasks import alongside, together
+from gateway.upkeep import Upkeep, in_every_process
+from gateway.working import work_runs
 from notifications.monitor import Monitor
 from notifications.outbox import Outbox
 from research.models import warm
@@ -44,23 +47,38 @@ class Gateway:
 async def serving(
     configuration: Configuration, clock: Clock, terminal: Adapter, *, needs_http: bool = True
 ) -> AsyncIterator[Gateway]:
-    settings = configuration.settings
+    """One that does without HTTP is there for the person at its terminal, and is of no use as a standby."""
     async with AsyncExitStack() as stack:
-        stack.enter_context(as_the_gateway(configuration.home))
+        stack.enter_context(
+            as_the_gateway(configuration.home, alone=not configuration.secrets.footnotes_database_url)
+        )
         in_chats = platforms.switched_on(configuration, clock)
         adapters = in_chats | {terminal.platform: terminal}
         for adapter in adapters.values():
             stack.push_async_callback(adapter.stop)
         app = await stack.enter_async_context(open_app(configuration, clock, adapters))
-        database = app.database
+        database, member = app.database, app.member
 
-        await asyncio.to_thread(warm, settings)  # or the first command would wait for the price list
+        await asyncio.to_thread(
+            warm, app.current.settings
+        )  # or the first command would wait for the price list
+        await stack.enter_async_context(member.joined("gateway"))
+        if not (needs_http or member.is_leading):
+            holder, seconds = await database.read(member.leader), configuration.settings.server.lease_seconds
+            raise ConfigError(say("cluster.already_led", holder=holder or "?", seconds=round(seconds)))
         inbox = ChatInbox(database, app.services)
         hooks = await stack.enter_async_context(open_hooks(configuration, database, clock, app.alerts))
-        outbox = Outbox(database, {**adapters, **hooks}, clock, app.alerts)
+        outbox = Outbox(
+            database,
+            {**adapters, **hooks},
+            clock,
+            app.alerts,
+            member.still_leads,
+            SharedLinks(configuration, clock).signed,
+        )
         upkeep = Upkeep(app, inbox, in_chats)
         monitor = upkeep.monitor
-        notices = [*configuration.warnings]
+        notices = [*app.configuration.warnings]
         if in_chats and (code := await database.write(_pairing_code, app)):
             notices.append(say("access.pairing_code", code=code))
 
@@ -72,41 +90,22 @@ async def serving(
                 raise
             notices.append(say("gateway.without_http", why=trouble.phrase))
 
+        async def lead() -> None:
+            await together(
+                outbox.run(),
+                *upkeep.loops(),
+                follow_progress(database, app.services),
+                run_errands(database, {"doctor": lambda: examine_for_chat(app)}),
+            )
+
         # A part that fails takes the process down. Its work is stored, and goes on at the next start.
-        tasks = await stack.enter_async_context(_task_group())
-        for part in (
-            outbox.run(),
-            *upkeep.loops(),
-            follow_progress(database, app.services),
-            run_errands(database, {"doctor": lambda: examine_for_chat(app)}),
-            app.runner.serve(),
-        ):
-            await stack.enter_async_context(_in_the_background(tasks, part))
+        working = work_runs(app, at_all=app.configuration.settings.runs.in_gateway)
+        await stack.enter_async_context(
+            alongside(member.while_leading(lead), *in_every_process(app), working)
+        )
         for name, adapter in adapters.items():
-            await adapter.start(Host(inbox, StoredState(database, name), COMMANDS))
+            await adapter.start(Host(inbox, StoredState(database, name), COMMANDS, member.while_leading))
         yield Gateway(app, inbox, outbox, monitor, url, tuple(notices))
-
-
-@asynccontextmanager
-async def _task_group() -> AsyncIterator[asyncio.TaskGroup]:
-    """A lone error comes out as itself, so that the caller's own handlers still match it."""
-    try:
-        async with asyncio.TaskGroup() as tasks:
-            yield tasks
-    except ExceptionGroup as group:
-        raise group.exceptions[0] if len(group.exceptions) == 1 else group from None
-
-
-@asynccontextmanager
-async def _in_the_background(
-    tasks: asyncio.TaskGroup, work: Coroutine[Any, Any, None]
-) -> AsyncIterator[None]:
-    task = tasks.create_task(work)
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
 
 
 def _pairing_code(tx: Transaction, app: App) -> str | None:

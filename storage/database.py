@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -15,7 +15,7 @@ from config.clock import Clock
 from config.errors import FootnotesError
 from config.phrases import say
 from config.redaction import redact
-from storage.engines import Backend
+from storage.engines import Backend, CommitInDoubt
 from storage.migrations import migrate
 from storage.transactions import FATAL_ERRORS, Reader, Transaction
 from storage.wakeups import Wakeups
@@ -34,7 +34,8 @@ class StorageFailed(FootnotesError):
     def __init__(self, cause: SQLAlchemyError) -> None:
         why = str(cause.orig if isinstance(cause, DBAPIError) else cause).partition("\n")[0]
         self.why = redact(why)
-        super().__init__(say("storage.failed", why=self.why))
+        wording = "cluster.commit_in_doubt" if isinstance(cause, CommitInDoubt) else "storage.failed"
+        super().__init__(say(wording, why=self.why))
         self.__cause__ = cause
 
 
@@ -54,6 +55,8 @@ class Database:
         self._waiting: list[_Write] = []
         self._writer: asyncio.Task[None] | None = None
         self._reading: set[asyncio.Task[Any]] = set()
+        self.is_shared = backend.is_shared
+        """Processes on several machines may be using it."""
         self.wakeups = Wakeups()
         self.failure: StorageFailed | None = None
         """Why the latest commit failed, until one has stored something."""
@@ -67,7 +70,9 @@ class Database:
         database = cls(Backend.at(location), clock)
         try:
             await database._connected(migrate)
-            yield database
+            await database._connected(database._backend.prepare)
+            async with database._backend.relaying(database.wakeups):
+                yield database
         finally:
             if database._writer:
                 await database._writer
@@ -75,14 +80,17 @@ class Database:
             await database._backend.close()
 
     async def read(self, query: Callable[Concatenate[Reader, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        def ask(connection: Connection) -> T:
-            return query(Reader(connection, self._clock.now()), *args, **kwargs)
+        return await self._shielded(lambda to: query(Reader(to, self._clock.now()), *args, **kwargs))
 
-        # Cancelled halfway, a query would cost the pool its connection.
-        reading = asyncio.create_task(self._connected(ask))
-        self._reading.add(reading)
-        reading.add_done_callback(self._reading.discard)
-        return await asyncio.shield(reading)
+    async def apart(
+        self, change: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """On PostgreSQL, for a renewal, which must not wait for the writers' turn.
+
+        Each statement commits by itself and may be made twice, and nothing is announced.
+        """
+        assert self.is_shared
+        return await self._shielded(lambda to: change(Transaction(to, self._clock.now()), *args, **kwargs))
 
     async def write(
         self, change: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
@@ -104,6 +112,13 @@ class Database:
         except SQLAlchemyError as error:
             log.warning("the database was not scrubbed", why=StorageFailed(error).why)
             return False
+
+    async def _shielded(self, work: Callable[[Connection], T]) -> T:
+        """Cancelled halfway, a query would cost the pool its connection."""
+        reading = asyncio.create_task(self._connected(work))
+        self._reading.add(reading)
+        reading.add_done_callback(self._reading.discard)
+        return await asyncio.shield(reading)
 
     async def _connected(self, work: Callable[[Connection], T]) -> T:
         try:
@@ -141,12 +156,13 @@ class Database:
             log.info("the database takes writes again")
         self.failure = failure
 
-    def _apply(self, connection: Connection, group: list[_Write]) -> bool:
-        """Whether there is anything to commit."""
+    def _apply(self, connection: Connection, group: list[_Write]) -> set[str] | None:
+        """What was announced, or None if there is nothing to commit."""
+        is_alone = len(group) == 1  # then the transaction undoes it, which saves two round trips
         for write in group:
             transaction = Transaction(connection, self._clock.now())
             try:
-                with transaction.all_or_nothing():
+                with nullcontext() if is_alone else transaction.all_or_nothing():
                     write.result = write.apply(transaction)
                 write.announced = transaction.announced
             except FATAL_ERRORS:
@@ -155,4 +171,5 @@ class Database:
                 write.error = StorageFailed(error)
             except Exception as error:  # noqa: BLE001 - handed to the caller of `write`
                 write.error = error
-        return any(write.error is None for write in group)
+        kept = [write.announced for write in group if write.error is None]
+        return set().union(*kept) if kept else None

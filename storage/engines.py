@@ -2,59 +2,99 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import URL, BigInteger, Column, Connection, Engine, Table, Text, create_engine, event, func
+from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from config.errors import ConfigError
 from config.phrases import say
+from storage.schema import Moment, metadata
+from storage.wakeups import Wakeups
 
 T = TypeVar("T")
+Apply = Callable[[Connection], Collection[str] | None]
+"""Makes changes, and returns their topics, or None if they are not to be kept."""
 
 LOCK_WAIT_SECONDS = 10
+FROZEN_AFTER_SECONDS = 6
 QUICKLY_REWRITTEN_BYTES = 64 * 2**20
 _SQLITE_PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
 _WRITERS_LOCK = 0x666F6F74
 
+SERVER_NOW = func.timezone("UTC", func.clock_timestamp(), type_=Moment)
+"""PostgreSQL's clock, on which all machines agree."""
 
-def begin_writing(connection: Connection) -> None:
-    """One writer at a time on either database, so that a check and its write cannot be parted."""
+last_commits = Table(
+    "last_commits",
+    metadata,
+    Column("writer", Text, primary_key=True),
+    Column("number", BigInteger, nullable=False),
+    Column("at", Moment, nullable=False),
+)
+
+
+class CommitInDoubt(SQLAlchemyError):
+    """The server went away during a commit, and has stayed away."""
+
+
+def begin_writing(connection: Connection, *, briskly: bool = False) -> None:
+    """One writer at a time on either database, so that a check and its write cannot be parted.
+
+    PostgreSQL lets a brisk writer wait only so long, and throws it out if its process freezes.
+    """
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN IMMEDIATE")
-    else:
-        patience = f"set_config('lock_timeout', '{LOCK_WAIT_SECONDS}s', true)"
-        connection.exec_driver_sql(f"SELECT {patience}, pg_advisory_xact_lock({_WRITERS_LOCK})")
+        return
+    limits = (
+        f"SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s';"
+        f"SET LOCAL idle_in_transaction_session_timeout = '{FROZEN_AFTER_SECONDS}s';"
+    )
+    lock = f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
+    connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL READ COMMITTED; {limits if briskly else ''} {lock}")
 
 
-class Backend:
+class Backend(ABC):
+    is_shared = False
+
     def __init__(self, engine: AsyncEngine) -> None:
         self._engine = engine
 
     @staticmethod
     def at(location: Path | str) -> "Backend":
         """A path is a SQLite file, and a string is PostgreSQL's URL."""
-        return _Sqlite(location) if isinstance(location, Path) else Backend(_postgres(location))
+        if isinstance(location, Path):
+            return _Sqlite(location)
+        if not all(map(find_spec, ("psycopg", "procrastinate"))):
+            raise ConfigError(say("storage.no_driver"))
+        try:
+            from storage.postgres.backend import Postgres
+        except ImportError as error:  # psycopg without its C library
+            raise ConfigError(say("storage.no_driver")) from error
+        return Postgres(location)
+
+    def prepare(self, connection: Connection) -> None:  # noqa: B027
+        """Set up what this kind of database needs beside our tables."""
+
+    def relaying(self, wakeups: Wakeups) -> AbstractAsyncContextManager[None]:
+        """Pass on what other processes announce. SQLite cannot, so its listeners poll."""
+        return nullcontext()
 
     async def connected(self, work: Callable[[Connection], T]) -> T:
         async with self._engine.connect() as connection:
             return await connection.run_sync(work)
 
-    async def writing(self, apply: Callable[[Connection], bool]) -> bool:
+    @abstractmethod
+    async def writing(self, apply: Apply) -> bool:
         """Call `apply` as the one writer, and commit if it says so. True shows that writing works."""
-
-        def transact(connection: Connection) -> bool:
-            begin_writing(connection)
-            if is_wanted := apply(connection):
-                connection.commit()
-            return is_wanted
-
-        return await self.connected(transact)
 
     async def scrub(self, at_any_size: bool) -> bool:
         """PostgreSQL's files are its own to clean, by vacuuming."""
@@ -83,12 +123,12 @@ class _Sqlite(Backend):
             _set_pragmas_on(engine)
         super().__init__(readers)
 
-    async def writing(self, apply: Callable[[Connection], bool]) -> bool:
+    async def writing(self, apply: Apply) -> bool:
         in_thread = partial(asyncio.get_running_loop().run_in_executor, self._blocking)
         with self._writer.connect() as connection:
             await in_thread(begin_writing, connection)
             changes_before = _changes(connection)
-            if not apply(connection):
+            if apply(connection) is None:
                 return False
             await in_thread(connection.commit)
             return _changes(connection) > changes_before  # even a full disk takes an empty commit
@@ -129,17 +169,3 @@ def _set_pragmas_on(engine: Engine) -> None:
         for pragma in _SQLITE_PRAGMAS:
             cursor.execute(f"PRAGMA {pragma}")
         cursor.close()
-
-
-def _postgres(text: str) -> AsyncEngine:
-    try:
-        url = make_url(text)
-    except (ArgumentError, ValueError) as error:
-        raise ConfigError(say("storage.bad_url")) from error
-    if not url.drivername.startswith("postgres"):
-        raise ConfigError(say("storage.bad_url"))
-    try:
-        url = url.set(drivername="postgresql+psycopg")
-        return create_async_engine(url, pool_pre_ping=True, hide_parameters=True)
-    except ImportError as error:
-        raise ConfigError(say("storage.no_driver")) from error

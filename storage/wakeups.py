@@ -1,11 +1,10 @@
 """Wakes a task when rows that it cares about may have changed."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-POLL_SECONDS = 0.25  # another process's writes are announced to nobody here
+POLL_SECONDS = 0.25  # SQLite tells no process of another's writes, and PostgreSQL's word can be lost
 
 
 class Listener:
@@ -25,18 +24,23 @@ class Listener:
 
 class Wakeups:
     def __init__(self) -> None:
-        self._listeners: defaultdict[str, set[Listener]] = defaultdict(set)
+        self._listeners: dict[str, set[Listener]] = {}
 
     @contextmanager
     def listen(self, topic: str) -> Iterator[Listener]:
         listener = Listener()
-        self._listeners[topic].add(listener)
+        self._listeners.setdefault(topic, set()).add(listener)
         try:
             yield listener
         finally:
             self._listeners[topic].discard(listener)
+            if not self._listeners[topic]:
+                del self._listeners[topic]
 
     def announce(self, topics: Iterable[str]) -> None:
         for topic in topics:
-            for listener in self._listeners[topic]:
+            for listener in self._listeners.get(topic, ()):
                 listener.wake()
+
+    def announce_everything(self) -> None:
+        self.announce(self._listeners)

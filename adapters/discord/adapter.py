@@ -96,6 +96,7 @@ class DiscordAdapter:
         return await download_attachment(attachment, max_bytes, self.bot.api_url)
 
     async def find_sent(self, target: Target, key: str, since: datetime) -> Delivered | None:
+        await self._attempts.recall()
         return await self._outlet.find(target, key, since)
 
     async def diagnose(self, destinations: Sequence[Address], *, live: bool) -> list[Finding]:

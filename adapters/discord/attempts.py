@@ -3,7 +3,6 @@
 History does not reliably return a message's nonce, and a reference in the text would clutter it.
 """
 
-import asyncio
 import hashlib
 import json
 from collections.abc import Sequence
@@ -37,12 +36,15 @@ class Attempts:
     def __init__(self) -> None:
         self._by_key: dict[str, Attempt] = {}
         self._state: State | None = None
-        self._storing = asyncio.Lock()
 
     async def keep_in(self, state: State) -> None:
-        stored = json.loads(await state.get(_STORED) or "{}")
-        self._by_key = {key: Attempt(*fields) for key, fields in stored.items()} | self._by_key
         self._state = state
+        await self.recall()
+
+    async def recall(self) -> None:
+        """Also those of the gateway that was sending before this one."""
+        if self._state:
+            self._by_key = _parsed(await self._state.get(_STORED)) | self._by_key
 
     async def begin(self, key: str, attempt: Attempt) -> None:
         """Stored before the request leaves, since a crash in mid-send is what it is most needed for."""
@@ -55,11 +57,13 @@ class Attempts:
         if self._state is None:
             return
         try:
-            async with self._storing:
-                latest = {each: list(vars(fields).values()) for each, fields in self._by_key.items()}
-                await self._state.set(_STORED, json.dumps(latest))
+            await self._state.change(_STORED, self._added_to)
         except Exception:
             log.exception("Discord attempt not stored", key=key)
+
+    def _added_to(self, stored: str | None) -> str:
+        latest = list((_parsed(stored) | self._by_key).items())[-_KEPT:]
+        return json.dumps({key: list(vars(attempt).values()) for key, attempt in latest})
 
     def arrived(self, key: str, message: Json) -> None:
         attempt = self._by_key.get(key)
@@ -82,6 +86,10 @@ class Attempts:
         # Other unsettled sends may have had the same text. It is proof only if there is one for each.
         rivals = [each for each, other in self._by_key.items() if other == attempt]
         return Delivered(chat, str(alike[rivals.index(key)]["id"])) if len(alike) >= len(rivals) else None
+
+
+def _parsed(stored: str | None) -> dict[str, Attempt]:
+    return {key: Attempt(*fields) for key, fields in json.loads(stored or "{}").items()}
 
 
 def _looks_like(message: Json, attempt: Attempt) -> bool:

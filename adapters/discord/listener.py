@@ -28,6 +28,9 @@ class Listener:
         self._conditions.up("outbound")
         if self._bot.application and self._bot.application.interactions_endpoint_url:
             self._report("endpoint", say("discord.endpoint_set"))
+        await self._conditions.hold_the_line(self._host, self._listen)
+
+    async def _listen(self) -> None:
         logins = LoginAllowance(self._host.state, self._clock)
         gateway = Gateway(self._bot, logins, self._clock, lambda why: self._report("socket", why))
         # Side by side, so that messages and buttons work while the commands are held up.

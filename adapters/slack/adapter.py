@@ -71,7 +71,7 @@ class SlackAdapter:
         if not inbound_problem(self._secrets):
             secret, language = self._secrets.slack_signing_secret or "", self._settings.chat.language
             self._receiver = Receiver(self._api, host, self._clock, signing_secret=secret, language=language)
-        self._running = asyncio.create_task(self._run())
+        self._running = asyncio.create_task(self._run(host))
         self._running.add_done_callback(self._report_crash)
 
     async def stop(self) -> None:
@@ -124,7 +124,7 @@ class SlackAdapter:
             return web.Response(status=503)
         return await self._receiver.from_http(request)
 
-    async def _run(self) -> None:
+    async def _run(self, host: Host) -> None:
         await self._check_token()
         while isinstance(self._check_failure, Refused):
             if self._receiver:
@@ -134,7 +134,8 @@ class SlackAdapter:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._watch_for_recovery())
             if self._receiver and self._secrets.slack_app_token:
-                await SocketMode(self._api, self._receiver.from_socket, self._conditions, self._clock).run()
+                socket = SocketMode(self._api, self._receiver.from_socket, self._conditions, self._clock)
+                await self._conditions.hold_the_line(host, socket.run)
 
     def _report_crash(self, running: asyncio.Task[None]) -> None:
         if not running.cancelled():

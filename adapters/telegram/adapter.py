@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -118,8 +119,16 @@ class TelegramAdapter:
         self._line.conditions.up("outbound")
         self._line.tasks.spawn(publish_menu(self._api, host.commands))
         intake = Intake(self._line, host, me, self._language)
-        await self._line.persist(intake.restore)
-        await (self._webhook or Polling(self._line)).listen(intake)
+        restore = partial(self._line.persist, intake.restore)
+
+        async def poll() -> None:
+            await restore()
+            await Polling(self._line).listen(intake)
+
+        if self._webhook:
+            self._line.tasks.spawn(host.while_leading(restore))
+            await self._webhook.listen(intake)
+        await self._line.conditions.hold_the_line(host, poll)
 
     async def _create(self, request: Callable[[], Awaitable[telegram.Message]]) -> SendResult:
         try:

@@ -14,7 +14,11 @@ class ServerSettings(Section):
     listen: str = "127.0.0.1:8470"
     """Host and port of the HTTP server."""
     public_url: WebAddress | None = None
-    """Where the platforms reach this server, for Slack over HTTP and Telegram's webhook."""
+    """Where people and platforms reach this server: for links to the panel, and for webhooks."""
+    shared_link_days: int = Field(7, ge=0, le=365)
+    """How long a link that opens one report works. 0: there are no such links."""
+    lease_seconds: float = Field(15, ge=2, le=300)
+    """On PostgreSQL, how long a gateway or worker may be silent before the others take over from it."""
 
     @field_validator("listen", mode="before")
     @classmethod
@@ -57,7 +61,9 @@ class ChatSettings(Section):
 
 class RunSettings(Section):
     at_once: int = Field(4, ge=1, le=64)
-    """Runs that work at the same time."""
+    """Runs that one process works at the same time."""
+    in_gateway: bool = True
+    """On PostgreSQL, whether a gateway works runs too, or leaves them all to workers."""
     waiting: int = Field(32, ge=0, le=10_000)
     """Runs that may wait for their turn."""
     auto_resume: bool = True

@@ -1,5 +1,7 @@
 """An adapter's own few values, in our database."""
 
+from collections.abc import Callable
+
 from sqlalchemy import select
 
 from gateway.chat.tables import adapter_state as table
@@ -13,11 +15,19 @@ class StoredState:
         self._platform = platform
 
     async def get(self, key: str) -> str | None:
-        query = select(table.c.value).where(table.c.platform == self._platform, table.c.key == key)
-        value: str | None = await self._database.read(Reader.value, query)
-        return value
+        return await self._database.read(self._value, key)
 
     async def set(self, key: str, value: str) -> None:
-        await self._database.write(
-            Transaction.upsert, table, {"platform": self._platform, "key": key}, value=value
+        await self._database.write(self._store, key, value)
+
+    async def change(self, key: str, changed: Callable[[str | None], str]) -> None:
+        await self._database.write(lambda tx: self._store(tx, key, changed(self._value(tx, key))))
+
+    def _value(self, reader: Reader, key: str) -> str | None:
+        value: str | None = reader.value(
+            select(table.c.value).where(table.c.platform == self._platform, table.c.key == key)
         )
+        return value
+
+    def _store(self, tx: Transaction, key: str, value: str) -> None:
+        tx.upsert(table, {"platform": self._platform, "key": key}, value=value)

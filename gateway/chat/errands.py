@@ -42,7 +42,8 @@ async def run_errands(database: Database, known: Mapping[str, Errand]) -> None:
 
 async def _run(database: Database, known: Mapping[str, Errand], errand_id: str) -> None:
     claim = errands.update().where(errands.c.id == errand_id).values(claims=errands.c.claims + 1)
-    [errand] = await database.write(Transaction.all, claim.returning(errands))
+    if not (errand := await database.write(Transaction.first, claim.returning(errands))):
+        return
     lines: Sequence[Phrase] = [say("request.crash_loop", claims=MOST_FRUITLESS_CLAIMS)]
     if errand.claims <= MOST_FRUITLESS_CLAIMS:
         try:
@@ -52,7 +53,8 @@ async def _run(database: Database, known: Mapping[str, Errand], errand_id: str) 
             lines = [say("request.internal_error", kind=type(fault).__name__)]
 
     def answer(tx: Transaction) -> None:
-        tx.execute(errands.delete().where(errands.c.id == errand_id))
+        if not tx.execute(errands.delete().where(errands.c.id == errand_id)):
+            return  # another gateway took over, and has answered
         message = Message((Bullets(tuple(spans_of(line, errand.language) for line in lines)),))
         post(tx, Letter(Address.stored(errand.answer_to), message, "reply"))
 

@@ -1,6 +1,6 @@
 """`/metrics`, for Prometheus. Each scrape reads what is stored, so a restart resets nothing."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
@@ -10,10 +10,13 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 
 from adapters.port import Adapter
 from gateway.app import App
+from gateway.cluster.member import Member
+from gateway.cluster.roster import Role
 from gateway.http.health import readiness
 from gateway.operating.overview import Overview, overview
 from notifications.monitor import Monitor
 from storage.providers import Trouble
+from storage.transactions import Reader
 
 Sample = tuple[*tuple[str, ...], float | None]
 """The values of the labels, and then the measure."""
@@ -27,7 +30,10 @@ class Metrics:
     async def scrape(self, _request: web.Request) -> web.Response:
         stored = await self.app.database.read(overview, self.app.configuration.settings)
         registry = CollectorRegistry(auto_describe=False)
-        registry.register(_Scrape(stored, readiness(self.app, self.monitor), self.app.services.adapters))
+        checks, adapters = readiness(self.app, self.monitor), self.app.services.adapters
+        registry.register(
+            _Scrape(stored, checks, adapters, await self.app.database.read(_processes, self.app.member))
+        )
         ProcessCollector(registry=registry)
         return web.Response(body=generate_latest(registry), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
@@ -37,6 +43,7 @@ class _Scrape:
     stored: Overview
     checks: Mapping[str, bool]
     adapters: Mapping[str, Adapter]
+    processes: Sequence[Metric]
 
     def collect(self) -> Iterator[Metric]:
         yield _gauge("ready", "Whether a check of /readyz passes.", "check", self.checks.items())
@@ -44,11 +51,23 @@ class _Scrape:
             (name, direction, condition.state == "up")
             for name, adapter in self.adapters.items()
             for direction, condition in vars(adapter.health()).items()
-            if condition.state != "starting"
+            if condition.state in ("up", "down")
         )
         yield _gauge("platform_up", "Whether a platform works.", "platform direction", links)
+        yield from self.processes
         yield from _work(self.stored)
         yield from _providers(self.stored)
+
+
+def _processes(reader: Reader, member: Member) -> list[Metric]:
+    everyone = member.everyone(reader)
+    roles = ["gateway"] if everyone is None else [each.role for each in everyone]
+    counts = ((role, roles.count(role)) for role in get_args(Role))
+    return [
+        _gauge("leader", "Whether this gateway is the one that leads.", "", [(member.is_leading,)]),
+        _gauge("processes", "Gateways and workers that are alive.", "role", counts),
+        _gauge("run_slots", "Runs that they can work at once, together.", "", [(member.slots(reader),)]),
+    ]
 
 
 def _work(stored: Overview) -> Iterator[Metric]:

@@ -11,6 +11,7 @@ from adapters.port import Condition
 from adapters.text import shortened
 from config.phrases import Phrase, say
 from gateway.chat.root_message import Standing, dotted, state_of
+from gateway.cluster.roster import Entry
 from gateway.operating.overview import Call, Overview, Spending
 from gateway.runs.reports import summary_json
 from notifications.alerts.wording import duration
@@ -34,7 +35,9 @@ class Section:
 class StatusView:
     stored: Overview
     gateway: str | None
-    """Who holds this data folder's lock."""
+    """Who holds this data folder's lock, or the lease."""
+    processes: Sequence[Entry] | None = None
+    """On PostgreSQL, the gateways and workers that are alive."""
 
     def sections(self) -> list[Section]:
         """Without those that have nothing to show."""
@@ -49,6 +52,7 @@ class StatusView:
         sections = [
             Section(say("operating.title_run"), [*self._job(stored.job)] if stored.job else []),
             Section(say("operating.title_overview"), [*self._gateway(), *self._queues()]),
+            Section(say("cluster.processes"), [*self._processes()]),
             Section(say("operating.title_warnings"), warnings, is_trouble=True),
             _counted("unfinished", [self._run(run) for run in activity.unfinished], counts.unfinished),
             _counted("failures", failures, counts.failures, is_trouble=True),
@@ -89,6 +93,7 @@ class StatusView:
             "at": stored.at,
             "job": stored.job and summary_json(stored.job),
             "gateway": {"holder": self.gateway, "checked_at": beat and beat.at, "platforms": platforms},
+            "processes": self.processes or [],
             "runs": stored.runs,
             "outbox": {"waiting": activity.waiting_deliveries, "oldest_at": activity.oldest_waiting_at},
             "warnings": [
@@ -133,6 +138,16 @@ class StatusView:
                     outbound=_condition(health.outbound),
                 ),
             )
+
+    def _processes(self) -> Iterator[Row]:
+        if self.processes is None:
+            return
+        for each in self.processes:
+            role = say("cluster.role_leader" if each.is_leading else f"cluster.role_{each.role}")
+            load = say("cluster.slots_in_use", used=each.working, slots=each.slots) if each.slots else ""
+            yield role, say("cluster.process", pid=str(each.pid), host=each.host), load
+        if not any(each.slots for each in self.processes):
+            yield say("cluster.role_worker"), say("cluster.nobody_works")
 
     def _queues(self) -> Iterator[Row]:
         stored, activity = self.stored, self.stored.activity

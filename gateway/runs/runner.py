@@ -1,10 +1,14 @@
 """Works runs: claims them, takes each as far as it can go, and frees those whose owner died."""
 
 import asyncio
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from datetime import datetime
+from functools import partial
+from typing import Any
 
 import structlog
+from sqlalchemy import Select
 
 from config.clock import Clock
 from config.errors import FootnotesError
@@ -19,14 +23,50 @@ from storage.runs.events import RUNS_CHANGED
 from storage.runs.journal import Job, Journal
 from storage.runs.model import OWNED, Failed, Outcome, Run, Shortfall, Status
 from storage.runs.tables import runs
-from storage.transactions import Transaction
+from storage.transactions import Reader, Transaction
 from storage.wakeups import POLL_SECONDS
 
 MOST_FRUITLESS_CLAIMS = 8
 RENEW_SECONDS = life.LEASE.total_seconds() / 4
 STORAGE_RETRY_SECONDS = 2
+LONGEST_OUTAGE_SECONDS = 3600
+POLL_BEHIND_NOTICES_SECONDS = 2
+
+MayTake = Callable[[Run, datetime], bool]
 
 log = structlog.get_logger()
+
+
+class Shift:
+    """The runs that one process works side by side."""
+
+    def __init__(
+        self,
+        slots: int,
+        claim: Callable[[int], Awaitable[list[Run]]],
+        start: Callable[[Run], asyncio.Task[None]],
+    ) -> None:
+        self._slots = slots
+        self._claim = claim
+        self._start = start
+        self._taking = asyncio.Lock()
+        self._working: set[asyncio.Task[None]] = set()
+
+    async def take(self, most: int | None = None) -> None:
+        """Start the runs that have waited longest, as far as there is room."""
+        async with self._taking:
+            for run in await self._claim(min(self._room, most or self._slots)):
+                task = self._start(run)
+                self._working.add(task)
+                task.add_done_callback(self._working.discard)
+
+    async def until_there_is_room(self) -> None:
+        while not self._room:
+            await asyncio.wait(self._working, return_when=asyncio.FIRST_COMPLETED)
+
+    @property
+    def _room(self) -> int:
+        return self._slots - sum(not task.done() for task in self._working)
 
 
 class Runner:
@@ -45,19 +85,23 @@ class Runner:
         self._presence = presence
         self._settings = settings
         self._clock = clock
+        self._at_work: list[RunId] = []
 
     async def serve(self, only: RunId | None = None) -> None:
         """Work the queue, or only one run and its children, until cancelled."""
-        working: set[asyncio.Task[None]] = set()
         with self._database.wakeups.listen(RUNS_CHANGED) as changes:
-            async with asyncio.TaskGroup() as tasks:
+            async with self.shift(only) as shift:
                 while True:
-                    for run in await self._claim_next(self._settings.at_once - len(working), only):
-                        task = tasks.create_task(self.advance(run))
-                        working.add(task)
-                        task.add_done_callback(working.discard)
-                        task.add_done_callback(lambda _: changes.wake())
+                    await shift.take()
                     await changes.wait()
+                    await shift.until_there_is_room()
+
+    @asynccontextmanager
+    async def shift(self, only: RunId | None = None, may_take: MayTake | None = None) -> AsyncIterator[Shift]:
+        """Cancelled, it puts its runs back."""
+        claim = partial(self._claim_next, only=only, may_take=may_take)
+        async with asyncio.TaskGroup() as tasks:
+            yield Shift(self._settings.at_once, claim, lambda run: tasks.create_task(self.advance(run)))
 
     def claim(self, tx: Transaction, run: Run) -> Run:
         """Take a queued run, unless it has brought its process down again and again: that one fails."""
@@ -68,6 +112,35 @@ class Runner:
 
     async def advance(self, run: Run) -> None:
         """Take a claimed run to an end, a gate or its children. Cancelled, it puts the run back."""
+        self._at_work.append(run.id)
+        try:
+            await self._advance(run)
+        finally:
+            self._at_work.remove(run.id)
+
+    async def reclaim(self, lapsed: Select[Any] | None = None) -> None:
+        """Free the runs of dead processes, of those named by `lapsed`, and those whose lease ran out."""
+        dead = self._presence.dead()
+
+        def forsaken(reader: Reader) -> list[Run]:
+            is_dead = runs.c.owner.in_(dead) | (runs.c.lease_until < reader.now)
+            if lapsed is not None:
+                is_dead |= runs.c.owner.in_(lapsed)
+            # One of our own can be forsaken too, if we never heard that its claim was committed.
+            found = queries.matching(reader, runs.c.status.in_(OWNED), is_dead)
+            return [run for run in found if run.owner != self._presence.name or run.id not in self._at_work]
+
+        def free(tx: Transaction) -> None:
+            for run in forsaken(tx):
+                log.info("run freed", run=run.id, owner=run.owner)
+                self._service.put_down(tx, run, None, orderly=False)
+
+        if await self._database.read(forsaken):
+            await self._database.write(free)
+        for owner in dead:
+            self._presence.forget(owner)
+
+    async def _advance(self, run: Run) -> None:
         stopping = asyncio.Event()
         job = asyncio.create_task(self._work(run, stopping))
         try:
@@ -84,25 +157,17 @@ class Runner:
                 return await self._database.write(self._conclude, run, outcome)
             await self._clock.sleep(STORAGE_RETRY_SECONDS)
 
-    async def reclaim(self) -> None:
-        """Free the runs of dead processes, and those whose lease ran out."""
-        dead = self._presence.dead()
-
-        def free(tx: Transaction) -> None:
-            others = runs.c.status.in_(OWNED) & (runs.c.owner != self._presence.name)
-            for run in queries.matching(tx, others, runs.c.owner.in_(dead) | (runs.c.lease_until < tx.now)):
-                log.info("run freed", run=run.id, owner=run.owner)
-                self._service.put_down(tx, run, None, orderly=False)
-
-        await self._database.write(free)
-        for owner in dead:
-            self._presence.forget(owner)
-
-    async def _claim_next(self, free_slots: int, only: RunId | None) -> list[Run]:
+    async def _claim_next(self, free_slots: int, only: RunId | None, may_take: MayTake | None) -> list[Run]:
         waiting = (runs.c.status == Status.QUEUED, *([runs.c.budget_scope == only] if only else []))
 
+        def next_in_line(reader: Reader) -> list[Run]:
+            found = queries.oldest(reader, *waiting, limit=free_slots)
+            if may_take and not all(may_take(run, reader.now) for run in found):
+                found = [run for run in queries.oldest(reader, *waiting) if may_take(run, reader.now)]
+            return found[:free_slots]
+
         def claim(tx: Transaction) -> list[Run]:
-            taken = (self.claim(tx, run) for run in queries.oldest(tx, *waiting, limit=free_slots))
+            taken = (self.claim(tx, run) for run in next_in_line(tx))
             return [run for run in taken if run.status is Status.RUNNING]
 
         try:
@@ -120,6 +185,9 @@ class Runner:
             journal = await Journal.open(self._database, run)
             try:
                 outcome = await self._jobs[run.kind](journal)
+            except* StorageFailed:
+                await journal.close(LONGEST_OUTAGE_SECONDS)  # paid answers wait for the database
+                raise
             finally:
                 await journal.close(self._settings.shutdown_seconds if stopping.is_set() else 0)
         except* life.Superseded:
@@ -134,13 +202,19 @@ class Runner:
     async def _hold(self, run: Run, job: asyncio.Task[Outcome | None]) -> None:
         """Keep the lease until the job is done, or the run is no longer ours to work."""
         renewed = self._clock.monotonic()
-        while not (await asyncio.wait([job], timeout=POLL_SECONDS))[0]:
-            with suppress(StorageFailed):
-                if not await self._database.read(life.is_held, run):
+        seconds = POLL_BEHIND_NOTICES_SECONDS if self._database.is_shared else POLL_SECONDS
+        with self._database.wakeups.listen(life.topic_of(run.id)) as changes:
+            job.add_done_callback(lambda _: changes.wake())
+            while True:
+                await changes.wait(seconds)
+                if job.done():
                     return
-                if self._clock.monotonic() - renewed > RENEW_SECONDS:
-                    await self._database.write(life.renew_lease, run)
-                    renewed = self._clock.monotonic()
+                with suppress(StorageFailed):
+                    if not await self._database.read(life.is_held, run):
+                        return
+                    if self._clock.monotonic() - renewed > RENEW_SECONDS:
+                        await self._database.write(life.renew_lease, run)
+                        renewed = self._clock.monotonic()
 
     def _conclude(self, tx: Transaction, claimed: Run, outcome: Outcome | None) -> None:
         run = queries.find(tx, claimed.id)

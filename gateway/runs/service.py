@@ -24,9 +24,16 @@ class QueueFull(FootnotesError):
 
 
 class Runs:
-    def __init__(self, settings: RunSettings, announcers: Sequence[Announcer]) -> None:
+    def __init__(
+        self,
+        settings: RunSettings,
+        announcers: Sequence[Announcer],
+        slots: Callable[[Reader], int] | None = None,
+    ) -> None:
         self._settings = settings
         self._announcers = announcers
+        self.slots = slots or (lambda _: settings.at_once)
+        """How many runs all processes together work at once."""
         self.on_start: list[Announcer] = []
 
     def start(self, tx: Transaction, new: NewRun) -> Run:
@@ -38,7 +45,7 @@ class Runs:
         return self.create(tx, new)
 
     def require_room(self, reader: Reader) -> None:
-        at_once, waiting = self._settings.at_once, self._settings.waiting
+        at_once, waiting = self.slots(reader), self._settings.waiting
         if queries.count_active(reader) >= at_once + waiting:
             raise QueueFull(say("request.queue_full", running=at_once, waiting=waiting))
 
@@ -62,7 +69,7 @@ class Runs:
         """The place of each run that has to wait. One that a free slot is about to take has none."""
         active = queries.statuses_of_active(reader)
         queued = [run_id for run_id, status in active if status == Status.QUEUED]
-        free_slots = max(0, self._settings.at_once - (len(active) - len(queued)))
+        free_slots = max(0, self.slots(reader) - (len(active) - len(queued)))
         return {run_id: place for place, run_id in enumerate(queued[free_slots:], start=1)}
 
     def cancel(self, tx: Transaction, run_id: str, by: Person) -> Run:

@@ -6,7 +6,6 @@ from sqlalchemy import select
 
 from config.errors import Conflict, FootnotesError, Forbidden, Invalid
 from config.phrases import say
-from config.settings import Settings
 from gateway.access.people import People, Person, Role
 from gateway.access.visibility import Readers
 from gateway.chat.channels import Channels
@@ -15,6 +14,7 @@ from gateway.chat.root_message import Standing
 from gateway.chat.tables import conversations
 from gateway.inquiry.request import ResearchRequest
 from gateway.inquiry.resolver import Asking, Resolver
+from gateway.overrides.current import Current
 from gateway.runs.service import Runs
 from gateway.runs.snapshot import Snapshot
 from gateway.watches import retention, store
@@ -31,7 +31,7 @@ from storage.transactions import Reader, Transaction
 
 @dataclass(frozen=True)
 class Watches:
-    settings: Settings
+    current: Current
     people: People
     channels: Channels
     runs: Runs
@@ -95,7 +95,7 @@ class Watches:
         retention.delete_expired(tx)
         # Checks take half the slots at most, so that people do not queue behind them after downtime.
         at_work = (runs.c.origin == SCHEDULED, runs.c.status.in_(ACTIVE))
-        slots = max(1, self.settings.runs.at_once // 2) - queries.count(tx, *at_work)
+        slots = max(1, self.runs.slots(tx) // 2) - queries.count(tx, *at_work)
         for watch in sorted(store.matching(tx, watches.c.due_at <= tx.now), key=lambda w: w.due_at or tx.now):
             if watch.run_id:
                 store.change(tx, watch, due_at=watch.turn_after(tx.now))
@@ -128,7 +128,7 @@ class Watches:
 
     def _snapshot(self, reader: Reader, watch: Watch, creator: Person) -> Snapshot:
         if watch.kind == "site":
-            return site_check(watch.request, self.settings, watch.id, watch.baseline_id)
+            return site_check(watch.request, self.current.settings, watch.id, watch.baseline_id)
         alone = creator if chat_of(reader, watch) == creator.account.direct else None
         channel = self.channels.get(reader, watch.destination_id)
         asking = Asking(creator, channel, Readers(channel.id, watch.topic, alone))

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import structlog
 
 from adapters.message import File
-from adapters.outbound import Delivered, Refused, RetryLater, SendResult, Uncertain
+from adapters.outbound import Delivered, Part, Refused, RetryLater, SendResult, Uncertain
 from adapters.port import CanEdit, CanFindSent, CanUpload
 from config.clock import Clock
-from config.ids import DeliveryId
+from config.ids import DeliveryId, RunId
 from config.phrases import say
 from notifications.outbox import edits, lookups
 from notifications.outbox.agenda import Errand, Job
@@ -20,13 +20,19 @@ from notifications.outbox.pacing import Pacer
 from notifications.outbox.records import PartRecord
 from notifications.outbox.sends import Attempt, Sends
 from storage.database import Database, StorageFailed
-from storage.transactions import Transaction
+from storage.transactions import Reader, Transaction
 
 log = structlog.get_logger()
 
 LONGEST_REQUEST = 300  # adapters have shorter limits of their own
 LONGEST_LOOK = 10  # the chat's next letter waits meanwhile
 BEGUN_AT_ONCE = 4  # a command's write, which has a deadline, queues behind ours
+
+Fence = Callable[[Reader], bool]
+"""Whether this process may still begin a send."""
+
+# Adds to a run's message, as it leaves, what must not be stored with it.
+Signer = Callable[[Part, RunId], Part]
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,8 @@ class Courier:
     database: Database
     clock: Clock
     overseer: Overseer
+    fence: Fence
+    sign: Signer | None = None
     is_closing: bool = False
     _beginning: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(BEGUN_AT_ONCE))
 
@@ -51,11 +59,15 @@ class Courier:
 
     async def _send(self, delivery_id: DeliveryId, line: Line | None) -> None:
         sends = Sends(line.adapter if line else None, self.overseer)
+
+        def begin(tx: Transaction) -> Attempt | None:
+            return sends.begin(tx, delivery_id) if self.fence(tx) else None
+
         async with self._beginning:
-            attempt = None if self.is_closing else await self.database.write(sends.begin, delivery_id)
+            attempt = None if self.is_closing else await self.database.write(begin)
         if attempt and line:
             async with line.pacer.request(attempt.part.target.address):
-                answer = await _answer_of(_create(line.adapter, attempt))
+                answer = await _answer_of(_create(line.adapter, attempt, self.sign))
             await self._keep(lambda tx: sends.record(tx, attempt.part, answer))
 
     async def _edit(self, delivery_id: DeliveryId, line: Line | None) -> None:
@@ -86,10 +98,11 @@ class Courier:
                 await self.clock.sleep(1)
 
 
-async def _create(adapter: Carrier, attempt: Attempt) -> SendResult:
+async def _create(adapter: Carrier, attempt: Attempt, sign: Signer | None) -> SendResult:
     part, content = attempt.part, attempt.content
     if not isinstance(content, File):
-        return await adapter.send(content, part.target, part.key)
+        signed = sign(content, attempt.run_id) if sign and attempt.run_id else content
+        return await adapter.send(signed, part.target, part.key)
     if isinstance(adapter, CanUpload):
         return await adapter.upload(content, part.target, part.key)
     return Refused("content", say("receipt.not_rendered"))

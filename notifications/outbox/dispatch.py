@@ -11,7 +11,7 @@ from notifications.model import State
 from notifications.outbox import agenda, records
 from notifications.outbox.agenda import Errand, Job
 from notifications.outbox.carrier import Carrier
-from notifications.outbox.courier import Courier, Line
+from notifications.outbox.courier import Courier, Fence, Line, Signer
 from notifications.outbox.outcomes import Overseer
 from notifications.outbox.pacing import Pacer
 from notifications.outbox.posting import OUTBOX_CHANGED
@@ -25,15 +25,24 @@ PAUSE_AFTER_FAILURE = 1
 
 
 class Outbox:
-    """Only one may run on a database: it takes any attempt that is not its own for a dead process's."""
+    """Only one may run on a database: it takes any attempt that is not its own for a dead process's.
+
+    One that was frozen, and has been replaced meanwhile, is stopped by its `fence`.
+    """
 
     def __init__(
-        self, database: Database, adapters: Mapping[str, Carrier], clock: Clock, alerts: Overseer
+        self,
+        database: Database,
+        adapters: Mapping[str, Carrier],
+        clock: Clock,
+        alerts: Overseer,
+        fence: Fence = lambda _: True,
+        sign: Signer | None = None,
     ) -> None:
         self._database = database
         self._clock = clock
         self._lines = {name: Line(adapter, Pacer(adapter, clock)) for name, adapter in adapters.items()}
-        self._courier = Courier(database, clock, alerts)
+        self._courier = Courier(database, clock, alerts, fence, sign)
         self._under_way: dict[asyncio.Task[None], Job] = {}
 
     async def run(self) -> None:

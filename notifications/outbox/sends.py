@@ -6,7 +6,7 @@ from adapters.message import File
 from adapters.outbound import Delivered, Moved, Part, Refused, RetryLater, SendResult, Uncertain
 from adapters.port import CanFindSent
 from config.addresses import PLATFORMS
-from config.ids import DeliveryId
+from config.ids import DeliveryId, RunId
 from config.phrases import Phrase, say
 from notifications.model import State
 from notifications.outbox import layout, outcomes, records, threads
@@ -22,6 +22,7 @@ from storage.transactions import Transaction
 class Attempt:
     part: PartRecord
     content: Part | File
+    run_id: RunId | None
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Sends:
 
     def record(self, tx: Transaction, part: PartRecord, answer: SendResult) -> None:
         delivery = records.find(tx, part.delivery_id)
-        if delivery is None:
+        if delivery is None or not _is_still_news(tx, part, answer):
             return
         match answer:
             case Delivered(chat, message_id):
@@ -123,6 +124,14 @@ class Sends:
         self.overseer.delivery_settled(tx, delivery)
 
 
+def _is_still_news(tx: Transaction, part: PartRecord, answer: SendResult) -> bool:
+    """A gateway that was frozen has its answer after its successor has called the attempt uncertain."""
+    now = next((each for each in records.parts_of(tx, part.delivery_id) if each.number == part.number), None)
+    if now is None or now.attempts != part.attempts:
+        return False
+    return now.in_flight or (now.state is State.UNCERTAIN and isinstance(answer, Delivered))
+
+
 def _attempt(tx: Transaction, delivery: Delivery, part: PartRecord) -> Attempt:
     content = part.body if part.file is None else records.files_of(tx, delivery.id)[part.file]
     assert content is not None
@@ -135,7 +144,7 @@ def _attempt(tx: Transaction, delivery: Delivery, part: PartRecord) -> Attempt:
         sent_to=str(delivery.to),
         thread=threads.thread_for(tx, delivery, delivery.to),
     )
-    return Attempt(begun, content)
+    return Attempt(begun, content, delivery.run_id)
 
 
 def _carry_the_others(tx: Transaction, delivery: Delivery) -> int:

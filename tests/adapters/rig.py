@@ -80,6 +80,9 @@ class Recorder:
     async def set(self, key, value):
         self.values[key] = value
 
+    async def change(self, key, changed):
+        await self.set(key, changed(self.values.get(key)))
+
     async def inbound(self, number=1):
         """Wait until that many events are stored, and return the last of them."""
         await eventually(lambda: len(self.stored) >= number)

@@ -42,7 +42,8 @@ async def in_process(folder, clock, *fakes, file=None, connect=True, **options):
     if file is not None:
         (folder / "footnotes.toml").write_text(file)
     configuration = load(environment(folder, *fakes, **options), folder)
-    migrated(configuration.home / "footnotes.db")
+    if isinstance(configuration.database_location, Path):
+        migrated(configuration.database_location)
     async with serving(configuration, clock, TerminalAdapter(reads_input=False)) as gateway:
         for fake in fakes if connect else ():
             fake.gateway_url = gateway.url
@@ -84,10 +85,10 @@ async def footnotes(folder, variables, *arguments, typed="", installed=False):
 
 
 @asynccontextmanager
-async def as_a_process(folder, variables):
+async def as_a_process(folder, variables, command="serve"):
     """`footnotes serve`, whose output is added to `serve.log`. It is killed at the end if it still lives."""
-    with (folder / "serve.log").open("ab") as log:
-        process = await spawn(folder, variables, "serve", output=log)
+    with (folder / f"{command}.log").open("ab") as log:
+        process = await spawn(folder, variables, command, output=log)
     try:
         yield process
     finally:

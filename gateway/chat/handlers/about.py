@@ -44,7 +44,7 @@ def status(turn: Turn, _words: str) -> Reply:
         )
         for name, health in ((name, adapter.health()) for name, adapter in turn.services.adapters.items())
     ]
-    slots = turn.services.settings.runs.at_once
+    slots = turn.services.runs.slots(turn.tx)
     return turn.reply(
         say("chat.queue", running=len(statuses) - waiting, slots=slots, waiting=waiting), platforms
     )

@@ -15,7 +15,7 @@ from gateway.alerts.requests import SilenceRequest, read
 from gateway.app import App
 from gateway.cli.operator import operator
 from gateway.cli.running import Exit, Shell, action
-from gateway.home import as_the_gateway, running_gateway
+from gateway.home import as_the_gateway
 from gateway.receipts import receipt_json, receipts_json
 from notifications import receipts
 from notifications.model import State
@@ -172,7 +172,7 @@ async def _show_receipt(shell: Shell, app: App, delivery_id: str, *, as_json: bo
 
 async def _see_off(app: App, delivery: DeliveryId) -> None:
     """A running gateway sends it. Without one, this process does, and leaves all other messages alone."""
-    if not running_gateway(app.configuration.home):
+    if not await app.database.read(app.member.leader):
         await _send_from_here(app, delivery)
         return
     with suppress(TimeoutError):

@@ -17,7 +17,6 @@ from config.spelling import suggestion
 from gateway.app import App
 from gateway.cli.console import Console
 from gateway.cli.running import Exit, Shell, action
-from gateway.home import running_gateway
 from gateway.operating.overview import overview
 from gateway.operating.status import Section, StatusView
 
@@ -34,7 +33,8 @@ async def status(
 
         async def look() -> StatusView:
             stored = await app.database.read(overview, shell.configuration.settings, job)
-            return StatusView(stored, running_gateway(shell.configuration.home))
+            leader = await app.database.read(app.member.leader)
+            return StatusView(stored, leader, await app.database.read(app.member.everyone))
 
         is_refreshed = await _refresh(app, console) if refresh else True
         if watch:

@@ -24,6 +24,14 @@ def serve() -> None:
     gateway.serve()
 
 
+@cli.command()
+def worker() -> None:
+    """Work runs for the gateways on the same PostgreSQL."""
+    from gateway.cli.actions import worker
+
+    worker.work()
+
+
 @config.command()
 def check(as_json: AsJson = False) -> None:
     """Validate the settings and secrets, and say where they come from."""
