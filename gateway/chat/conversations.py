@@ -4,15 +4,17 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import bindparam, select
 
-from adapters.message import Mention, Message, Paragraph, Text, paragraph_of, spans_of
+from adapters.message import Link, Mention, Message, Paragraph, Text, paragraph_of, spans_of
 from adapters.text import shortened
 from config.addresses import TERMINAL, Address
 from config.ids import DeliveryId, DestinationId
 from config.phrases import Phrase, say
+from config.settings.gateway import ServerSettings
 from gateway.chat.buttons import Action, button
 from gateway.chat.channels import Channels
 from gateway.chat.root_message import Standing, bare_root_message, root_message
 from gateway.chat.tables import conversations
+from gateway.panel.sharing import unsigned_link
 from gateway.presenters import presenter_of
 from gateway.runs.presenter import Shown
 from gateway.runs.reports import exported
@@ -30,6 +32,8 @@ class _Follower:
     to: Address
     language: str
     is_where_asked: bool
+    link: str | None
+    """To the run's report in the panel."""
     root: DeliveryId | None = None
 
     def may_read(self, run: Run) -> bool:
@@ -42,8 +46,9 @@ class _Follower:
 
 
 class Conversations:
-    def __init__(self, channels: Channels) -> None:
+    def __init__(self, channels: Channels, server: ServerSettings) -> None:
         self._channels = channels
+        self._server = server
 
     def follow(
         self, tx: Transaction, run: Run, chat: Address, standing: Standing, thread: str | None = None
@@ -77,6 +82,13 @@ class Conversations:
             if each.is_where_asked:
                 _post_outcome(tx, run, each, say("gate.reminder", run=run.id, question=_question(run)))
 
+    def show_again(self, tx: Transaction, run: Run, to: Address, language: str, thread: str | None) -> None:
+        """For a chat that may see the run. It mentions nobody."""
+        follower = _Follower(to, language, is_where_asked=False, link=unsigned_link(self._server, run.id))
+        if composed := _outcome(tx, run, follower, _headline(run)):
+            message, shown = composed
+            post(tx, Letter(to, message, "run.shown", run_id=run.id, files=shown.files, thread=thread))
+
     def _followers(self, tx: Transaction, run: Run) -> list[_Follower]:
         rows = tx.all(_FOLLOWERS, run=run.id)
         return [
@@ -88,14 +100,8 @@ class Conversations:
     ) -> _Follower:
         language = self._channels.get(tx, destination).language
         is_where_asked = (destination, topic) == (run.destination_id, run.topic)
-        return _Follower(destinations.address_of(tx, destination, topic), language, is_where_asked)
-
-
-def show_again(tx: Transaction, run: Run, to: Address, language: str, thread: str | None) -> None:
-    """For a chat that may see the run. It mentions nobody."""
-    if composed := _outcome(tx, run, _Follower(to, language, is_where_asked=False), _headline(run)):
-        message, shown = composed
-        post(tx, Letter(to, message, "run.shown", run_id=run.id, files=shown.files, thread=thread))
+        to = destinations.address_of(tx, destination, topic)
+        return _Follower(to, language, is_where_asked, unsigned_link(self._server, run.id))
 
 
 def _post_outcome(tx: Transaction, run: Run, follower: _Follower, headline: Phrase) -> None:
@@ -116,6 +122,9 @@ def _outcome(
         return None
     if shown.exported_as:
         shown = replace(shown, files=(exported(tx, run.id, shown.exported_as, language), *shown.files))
+    if shown.exported_as and follower.link and run.status is not Status.FAILED:
+        link = Link(say("panel.read_in_browser").render(language), follower.link)
+        shown = replace(shown, blocks=(*shown.blocks, Paragraph((link,))))
     mention = (Mention(run.asker, run.asker_name), Text(" ")) if in_a_chat and follower.is_where_asked else ()
     opening = [Paragraph((*mention, *spans_of(headline, language)))]
     opening += [paragraph_of(run.detail, language)] if run.detail else []

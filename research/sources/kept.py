@@ -21,11 +21,11 @@ class KeptSources:
 
     async def keep(self, reading: Reading, document: Document) -> None:
         content = await self._offload(_DOCUMENT.dump_json, replace(document, links=()))
-        await self._journal.keep(_file_name(reading), content)
+        await self._journal.keep(file_name(reading), content)
 
     async def load(self, reading: Reading, *, of: RunId | None = None) -> Document | None:
-        content = await self._journal.read(_file_name(reading), of=of)
-        return None if content is None else await self._offload(_DOCUMENT.validate_json, content)
+        content = await self._journal.read(file_name(reading), of=of)
+        return None if content is None else await self._offload(document_in, content)
 
 
 def digest(*parts: str) -> str:
@@ -33,5 +33,9 @@ def digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:24]
 
 
-def _file_name(reading: Reading) -> str:
+def file_name(reading: Reading) -> str:
     return f"sources/{digest(reading.url, reading.content_hash or '')}"
+
+
+def document_in(content: bytes) -> Document:
+    return _DOCUMENT.validate_json(content)

@@ -12,7 +12,6 @@ from gateway.access.limits import OverLimit
 from gateway.access.visibility import Readers
 from gateway.chat.buttons import Action
 from gateway.chat.channels import local_time
-from gateway.chat.conversations import show_again
 from gateway.chat.grammar import bare_word
 from gateway.chat.root_message import Standing, state_of
 from gateway.chat.turn import Reply, Turn
@@ -51,7 +50,7 @@ def show(turn: Turn, words: str) -> Reply:
         )
         return Reply(message, for_sender_only=not turn.readers_of_a_post.can_see(turn.tx, run.id))
     to, thread, reply = _where_to_show(turn, run)
-    show_again(turn.tx, run, to, turn.channel.language, thread)
+    turn.services.conversations.show_again(turn.tx, run, to, turn.channel.language, thread)
     return reply
 
 

@@ -1,11 +1,12 @@
 """Every page, in the order of the menu."""
 
 from gateway.panel.page import Page
-from gateway.panel.pages import entrance, history, preferences, starting
+from gateway.panel.pages import entrance, following, history, preferences, reading, shared, starting
 from gateway.panel.pages.entrance import SIGN_IN
 
 __all__ = ["SIGN_IN", "all_pages"]
 
 
 def all_pages() -> list[Page]:
-    return [*entrance.pages(), *preferences.PAGES, *starting.PAGES, *history.PAGES]
+    own = (preferences, starting, history, following, reading, shared)
+    return [*entrance.pages(), *(page for module in own for page in module.PAGES)]
