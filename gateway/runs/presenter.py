@@ -33,10 +33,10 @@ class Shown:
     blocks: tuple[Block, ...] = ()
     actions: tuple[Action, ...] = ()
     files: tuple[File, ...] = ()
-    exported_as: FileFormat | None = None
-    """The run's report goes with it too, in this format."""
     in_full: str | None = None
     """Markdown that a terminal prints in place of all this."""
+    exported_as: FileFormat | None = None
+    """The run's report goes with it too, in this format."""
 
 
 class Presenter:
