@@ -7,7 +7,11 @@ from notifications.monitor import Monitor
 
 
 def readiness(app: App, monitor: Monitor) -> dict[str, bool]:
-    return {"database": app.database.failure is None, "monitor": monitor.healthy}
+    """A standby is ready: it serves HTTP, and the monitor is the leader's."""
+    return {
+        "database": app.database.failure is None and app.member.is_in_touch,
+        "monitor": monitor.healthy or not app.member.is_leading,
+    }
 
 
 class Health:
@@ -29,5 +33,6 @@ class Health:
             name: {"inbound": h.inbound.state, "outbound": h.outbound.state} for name, h in healths.items()
         }
         is_ready = all(checks.values())
-        body = {"ready": is_ready, "checks": checks, "platforms": platforms}
+        role = "leader" if self._app.member.is_leading else "standby"
+        body = {"ready": is_ready, "role": role, "checks": checks, "platforms": platforms}
         return web.json_response(body, status=200 if is_ready else 503)
