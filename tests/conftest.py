@@ -1,7 +1,6 @@
 import gc
 import ipaddress
 import os
-import secrets
 import sys
 from contextlib import contextmanager
 
@@ -12,6 +11,7 @@ from config.secrets import Secrets
 from storage.database import Database
 from tests.support.clock import SkippingClock
 from tests.support.database import migrated
+from tests.support.postgres import migrated_template, new_database
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -75,12 +75,24 @@ async def db(tmp_path, clock):
         yield database
 
 
+def postgres_server():
+    if not POSTGRES_URL:
+        pytest.skip("set TEST_POSTGRES_URL to a PostgreSQL server on which the tests may create databases")
+    return POSTGRES_URL
+
+
+@pytest.fixture(scope="session")
+def postgres_template():
+    with migrated_template(postgres_server()) as name:
+        yield name
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_location(request, tmp_path):
     if request.param == "sqlite":
         yield migrated(tmp_path / "footnotes.db")
     else:
-        with empty_postgres_database() as url:
+        with new_database(postgres_server(), request.getfixturevalue("postgres_template")) as url:
             yield url
 
 
@@ -93,14 +105,5 @@ async def either_db(database_location, clock):
 
 @contextmanager
 def empty_postgres_database():
-    if not POSTGRES_URL:
-        pytest.skip("set TEST_POSTGRES_URL to a PostgreSQL server on which the tests may create databases")
-    import psycopg
-
-    name = f"footnotes_{secrets.token_hex(6)}"
-    with psycopg.connect(POSTGRES_URL, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
-        try:
-            yield f"{POSTGRES_URL.rpartition('/')[0]}/{name}"
-        finally:
-            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    with new_database(postgres_server()) as url:
+        yield url
