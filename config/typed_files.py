@@ -1,10 +1,13 @@
 """Small text files as people's editors save them."""
 
 import codecs
+import re
+import tomllib
 from pathlib import Path
+from typing import Any
 
 from config.errors import ConfigError
-from config.phrases import say
+from config.phrases import Phrase, say
 
 LARGEST_BYTES = 1024 * 1024
 _MARKS = (
@@ -33,3 +36,25 @@ def read_typed_file(path: Path) -> str:
     if "\0" in text:
         raise ConfigError(say("settings.not_utf8", file=str(path), line=1))
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_toml(text: str, file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        lines = text.split("\n")
+        place = re.search(r"at line (\d+)", str(error))
+        number = int(place[1]) if place else len(lines)
+        why = str(error).partition(" (at ")[0]
+        phrase = say("settings.bad_toml", file=str(file), line=number, why=why, mend=_mend(lines[number - 1]))
+        raise ConfigError(phrase) from error
+
+
+def _mend(line: str) -> Phrase:
+    if re.search("[“”‘’]", line):
+        return say("settings.mend_curly_quotes")
+    if re.search(r"[^\S \t]|[\u200b-\u200f\ufeff]", line):
+        return say("settings.mend_invisible")
+    if "\\" in line:
+        return say("settings.mend_backslash")
+    return say("settings.mend_toml")

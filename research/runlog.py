@@ -6,6 +6,10 @@ from datetime import date, datetime
 from acquisition.outcomes import ProviderAttempt
 from config.phrases import Phrase, sentences
 
+TARGETS = {"citation_precision": 0.9, "coverage": 0.8, "pages_sanitised": 1.0, "structure": 1.0}
+"""The least that each of a run's `Scores` should be."""
+TARGET_AGE_DAYS = 30
+
 
 @dataclass(frozen=True)
 class Query:
