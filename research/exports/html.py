@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def to_html(report: Report, language: str | None = None) -> str:
     language = wording.own_language(report, language)
     direction = "rtl" if language == "ar" else "ltr"
-    return legible(_template().render(report=report, language=language, direction=direction))
+    return legible(_template().render(report=report, language=language, direction=direction)).lstrip()
 
 
 @cache

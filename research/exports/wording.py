@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from config.phrases import LANGUAGES, Phrase, say, sentences, verbatim
-from research.report import CheckerUsed, Evidence, Flagged, Reference, Report
-from research.runlog import Query, Reading, RunLog, Scores, Stage
+from research.report import Cell as CitedCell
+from research.report import CheckerUsed, Claim, Evidence, Flagged, Reference, Report
+from research.runlog import TARGET_AGE_DAYS, TARGETS, Query, Reading, RunLog, Scores, Stage
 
-_TARGETS = {"citation_precision": 0.9, "coverage": 0.8, "pages_sanitised": 1.0, "structure": 1.0}
-_TARGET_AGE_DAYS = 30
 _HASH_SHOWN = 12
 
 Cell = Phrase | str
@@ -52,9 +51,8 @@ def further_quotes(evidence: Iterable[Evidence], statement: str) -> list[str]:
 
 
 def quotes_from(report: Report, source: Reference) -> list[str]:
-    cited = [
-        each for claim in report.claims for each in ([cell for row in claim.cells for cell in row] or [claim])
-    ]
+    cells = [cell for claim in report.claims for row in claim.cells for cell in row]
+    cited: list[Claim | CitedCell] = [*(claim for claim in report.claims if not claim.cells), *cells]
     quotes = (further_quotes((e for e in each.evidence if e.source == source.n), each.text) for each in cited)
     return [*dict.fromkeys(quote for some in quotes for quote in some)]
 
@@ -159,9 +157,9 @@ def _sanitised(log: RunLog) -> list[tuple[Cell, ...]]:
 def _scores(scores: Scores) -> list[tuple[Cell, ...]]:
     unknown = say("report.unknown")
     rows: list[tuple[Cell, ...]] = []
-    for name, target in _TARGETS.items():
+    for name, target in TARGETS.items():
         share = getattr(scores, name)
         rows.append((say(f"report.{name}"), unknown if share is None else f"{share:.0%}", f"{target:.0%}"))
     age = unknown if scores.median_age_days is None else str(scores.median_age_days)
-    age_target = str(_TARGET_AGE_DAYS) if scores.age_matters else say("report.for_information")
+    age_target = str(TARGET_AGE_DAYS) if scores.age_matters else say("report.for_information")
     return [*rows, (say("report.median_age"), age, age_target)]

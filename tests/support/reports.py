@@ -2,6 +2,8 @@
 
 from datetime import UTC, date, datetime
 
+from hypothesis import strategies as st
+
 from config.phrases import verbatim
 from research.report import Cell, Claim, Contradiction, Evidence, Flagged, Reference, Report, Section
 from research.runlog import Query, Reading, RunLog
@@ -31,6 +33,13 @@ ARABIC = {
     "source": "سجل الكتابة المسبقة",
     "limitation": "تعذّرت قراءة صفحة واحدة.",
 }
+
+_PIECES = (
+    *("<script>", "</title>", "<img src=x>", "</w:t>", "]]>", "&lt;", "<3@a.b>", '"'),
+    *("[a](b)", "![", "]: x", "`", "```", "\n", "# ", "|", "\\", "*", "_", "1. ", "- ", "    ", "x"),
+    *("{", "}", "%", "$", "^^", "\\input", "@misc{", "\n---\n", "a: b", "\x00", "\x0b", "\x1b", "\uffff"),
+)
+hostile = st.lists(st.sampled_from(_PIECES), min_size=1).map("".join)
 
 
 def quoting(source, quote):

@@ -9,7 +9,8 @@ import regex
 from research.exports.characters import legible
 
 _LEFTWARD, _RIGHTWARD = r"\p{bc=R}\p{bc=AL}", r"\p{bc=L}"
-_FIRST_LETTER = regex.compile(rf"([{_LEFTWARD}])|[{_RIGHTWARD}]")
+_LEFTWARD_LETTER, _RIGHTWARD_LETTER = regex.compile(f"[{_LEFTWARD}]"), regex.compile(f"[{_RIGHTWARD}]")
+_LEFTWARD_MARK, _RIGHTWARD_MARK = "\u200f", "\u200e"
 # A stretch that runs against its paragraph, from its first letter to its last.
 _LEFTWARD_STRETCH = regex.compile(rf"([{_LEFTWARD}](?:[^{_RIGHTWARD}]*[{_LEFTWARD}])?\p{{M}}*)")
 _RIGHTWARD_STRETCH = regex.compile(rf"([{_RIGHTWARD}](?:[^{_LEFTWARD}]*[{_RIGHTWARD}0-9])?\p{{M}}*)")
@@ -27,9 +28,12 @@ def flag(name: str, is_set: bool) -> Element | None:
 
 
 def runs_leftward(text: str, *, otherwise: bool) -> bool:
-    """By its first letter, as HTML's `dir="auto"` decides."""
-    first = _FIRST_LETTER.search(text)
-    return bool(first[1]) if first else otherwise
+    """By most of its words, since an Arabic sentence may well begin with a Latin name."""
+    words = text.split()
+    leftward, rightward = (
+        sum(bool(letter.search(word)) for word in words) for letter in (_LEFTWARD_LETTER, _RIGHTWARD_LETTER)
+    )
+    return otherwise if leftward == rightward else leftward > rightward
 
 
 def paragraph(style: str, content: Iterable[Element], *, rtl: bool, keep: bool = False) -> Element:
@@ -46,7 +50,10 @@ def run(*content: str | Element, style: str | None = None, rtl: bool = False) ->
 def prose(text: str, *, rtl: bool, style: str | None = None) -> Iterator[Element]:
     """Word does not work out the direction of text: each stretch has to be a run that states its own."""
     against = _RIGHTWARD_STRETCH if rtl else _LEFTWARD_STRETCH
-    for position, stretch in enumerate(against.split(re.sub(r"\s+", " ", text))):
+    text = re.sub(r"\s+", " ", text)
+    if against.search(text) and not (_LEFTWARD_LETTER if rtl else _RIGHTWARD_LETTER).search(text):
+        text = _held_together(text, _RIGHTWARD_MARK if rtl else _LEFTWARD_MARK)
+    for position, stretch in enumerate(against.split(text)):
         if stretch:
             yield run(stretch, style=style, rtl=rtl != (position % 2 == 1))
 
@@ -73,6 +80,11 @@ def table(rows: Sequence[Sequence[Element]], widths: Sequence[int], *, rtl: bool
         for number, row in enumerate(rows)
     )
     return w("tbl", look, w("tblGrid", *(w("gridCol", w=width) for width in widths)), *lines)
+
+
+def _held_together(text: str, mark: str) -> str:
+    """Or the punctuation at its ends, such as an address's last `/`, would take the paragraph's side."""
+    return regex.sub(r"(?<=^ ?)(?=[^\p{L} ])|(?<=[^\p{L}\p{N} ])(?= ?$)", mark, text)
 
 
 def _text(text: str) -> Iterator[Element]:

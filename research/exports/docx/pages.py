@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from config.phrases import Phrase, say
 from research.exports import wording
 from research.exports.bibtex import to_bibtex
-from research.exports.docx.elements import paragraph, run, runs_leftward, table, w
+from research.exports.docx.elements import paragraph, run, table, w
 from research.exports.docx.footnotes import Footnotes, bookmark_of
 from research.exports.docx.setting import Setter
 from research.exports.links import link_to
@@ -61,7 +61,7 @@ class Pages:
         yield self.setter.paragraph("Appendix", say("report.run_log"))
         for each in wording.log_tables(self.report.log):
             yield self.setter.paragraph("Heading2", each.title)
-            yield self._table([each.header, *each.rows])
+            yield self._table([each.header, *each.rows], rtl=self.setter.rtl)
         yield paragraph("Caption", [], rtl=self.setter.rtl)  # a document cannot end with a table
 
     def _section(self, heading: Phrase, blocks: Sequence[Element]) -> list[Element]:
@@ -97,12 +97,12 @@ class Pages:
     def _cited(self, text: str, cited: Cited, *, rtl: bool) -> list[Element]:
         return [*self.setter.words(text, rtl=rtl), *self.footnotes.marks(cited, text, rtl=rtl)]
 
-    def _table(self, rows: Sequence[_Row]) -> Element:
+    def _table(self, rows: Sequence[_Row], *, rtl: bool | None = None) -> Element:
         columns = max(1, *map(len, rows))
         filled = [[*row, *[""] * (columns - len(row))] for row in rows]
         texts = [[self._text_of(cell) for cell in row] for row in filled]
-        # All of it is aligned on one side: that of its header's last label, which is never an empty corner.
-        rtl = runs_leftward(" ".join(reversed(texts[0])), otherwise=self.setter.rtl)
+        if rtl is None:
+            rtl = self.setter.direction_of(" ".join(text for row in texts for text in row))
         cells = [
             [self._cell(cell, "TableText" if number else "TableHeading", rtl=rtl) for cell in row]
             for number, row in enumerate(filled)
@@ -133,7 +133,7 @@ class Pages:
             *setter.title(source.title, link_to(source), rtl=rtl),
             w("bookmarkEnd", id=source.n),
             run("\n"),
-            *setter.literal(source.url, "Quiet"),
+            *setter.words(source.url, rtl=rtl, style="Quiet"),
             run(" · ", style="Quiet", rtl=rtl),
             *setter.words(wording.source_notes(source), rtl=rtl, style="Quiet"),
         ]

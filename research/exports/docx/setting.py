@@ -4,10 +4,8 @@ from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
 from config.phrases import verbatim
-from research.exports.docx.elements import paragraph, prose, run, runs_leftward, w
+from research.exports.docx.elements import paragraph, prose, runs_leftward, w
 from research.exports.wording import Cell
-
-_LEFT_TO_RIGHT_MARK = "\u200e"
 
 
 class Setter:
@@ -20,8 +18,10 @@ class Setter:
         self._language = language
 
     def direction_of(self, words: Cell) -> bool:
-        text = words if isinstance(words, str) else words.render(self._language)
-        return runs_leftward(text, otherwise=self.rtl)
+        """The product's own sentences run as its language does, whatever they quote."""
+        if isinstance(words, str) or words.key == verbatim("").key:
+            return runs_leftward(str(words), otherwise=self.rtl)
+        return self.rtl
 
     def paragraph(self, style: str, words: Cell, *after: Element, keep: bool = False) -> Element:
         rtl = self.direction_of(words)
@@ -29,11 +29,7 @@ class Setter:
 
     def words(self, words: Cell, *, rtl: bool, style: str | None = None) -> Iterator[Element]:
         for text, is_code in (verbatim(words) if isinstance(words, str) else words).pieces(self._language):
-            yield from self.literal(text, "Code") if is_code else prose(text, rtl=rtl, style=style)
-
-    def literal(self, text: str, style: str) -> Iterator[Element]:
-        """An address or a name in code, whose last `/` or `)` has to stay at its end."""
-        yield run(text + _LEFT_TO_RIGHT_MARK * (self.rtl and not text[-1:].isalnum()), style=style)
+            yield from prose(text, rtl=rtl, style="Code" if is_code else style)
 
     def link(self, address: str, label: Iterable[Element]) -> Element:
         element = w("hyperlink", *label)
