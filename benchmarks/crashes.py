@@ -92,7 +92,6 @@ class Trial:
             )
             self.api = await stack.enter_async_context(
                 aiohttp.ClientSession(
-                    f"http://{self.listen}/api/v1/",
                     headers={"Authorization": f"Bearer {ADMIN_TOKEN}"},
                     raise_for_status=True,
                 )
@@ -187,14 +186,16 @@ class Trial:
         if all(run["status"] == "interrupted" for run in unfinished) and not self._can_resume_in_chat():
             for run in unfinished:  # its message never arrived, so an admin reads why and resumes it
                 self.told_by_api[run["id"]] += calls_named(run["detail"])
-                (await self.api.post(f"runs/{run['id']}/resume")).release()
+                (await self.api.post(f"http://{self.listen}/api/v1/runs/{run['id']}/resume")).release()
         return not unfinished
 
     def _can_resume_in_chat(self) -> bool:
         return any(not press.acknowledgements for press in self.presses.values())
 
     async def _listed(self, what: str, **query) -> list[dict]:
-        async with self.api.get(what, params={"limit": 200, **query}) as response:
+        async with self.api.get(
+            f"http://{self.listen}/api/v1/{what}", params={"limit": 200, **query}
+        ) as response:
             page = await response.json()
         return page["items"] + (
             await self._listed(what, **query | {"cursor": page["next"]}) if page["next"] else []

@@ -117,8 +117,13 @@ class Database:
         """Cancelled halfway, a query would cost the pool its connection."""
         reading = asyncio.create_task(self._connected(work))
         self._reading.add(reading)
-        reading.add_done_callback(self._reading.discard)
+        reading.add_done_callback(self._forget)
         return await asyncio.shield(reading)
+
+    def _forget(self, reading: asyncio.Task[Any]) -> None:
+        self._reading.discard(reading)
+        if not reading.cancelled():
+            reading.exception()  # or asyncio would log the failure of a query that nobody waits for
 
     async def _connected(self, work: Callable[[Connection], T]) -> T:
         try:

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from datetime import timedelta
 from typing import Literal
 
-from sqlalchemy import Column, Integer, Table, Text, func, select
+from sqlalchemy import Column, Integer, Table, Text, func, literal, select
 from sqlalchemy.dialects.postgresql import insert
 
 from storage.engines import SERVER_NOW
@@ -60,7 +60,7 @@ class Entry(Process):
 
 def renew(tx: Transaction, process: Process, length: timedelta) -> bool:
     """Whether it holds the lease, which a gateway takes if it is free."""
-    until = SERVER_NOW + length
+    until = SERVER_NOW + literal(length)
     facts = asdict(process)
     tx.upsert(processes, {"name": facts.pop("name")}, **facts, until=until)
     if process.role != "gateway":
@@ -77,7 +77,7 @@ def strike_off(tx: Transaction, names: set[str]) -> None:
     """For processes that are known to have ended, whose leases nobody need wait for."""
     for table, name in ((processes, processes.c.name), (lease, lease.c.holder)):
         tx.execute(table.update().where(name.in_(names)).values(until=SERVER_NOW))
-    tx.execute(processes.delete().where(processes.c.until < SERVER_NOW - _REMEMBERED_FOR))
+    tx.execute(processes.delete().where(processes.c.until < SERVER_NOW - literal(_REMEMBERED_FOR)))
 
 
 def holder(reader: Reader) -> str | None:

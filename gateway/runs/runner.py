@@ -174,7 +174,7 @@ class Runner:
             if free_slots > 0 and await self._database.read(queries.exists, *waiting):
                 return await self._database.write(claim)
         except StorageFailed as error:
-            log.error("runs cannot be claimed", why=str(error))
+            log.error("runs cannot be claimed", why=error.why)
             await self._clock.sleep(STORAGE_RETRY_SECONDS)
         return []
 
@@ -220,7 +220,9 @@ class Runner:
         run = queries.find(tx, claimed.id)
         if run and run.owner and run.epoch == claimed.epoch:
             self._service.put_down(tx, run, outcome, orderly=True)
-            log.info("run put down", run=run.id, outcome=type(outcome).__name__.lower())
+            log.info(
+                "run put down", run=run.id, outcome=type(outcome).__name__.lower() if outcome else "cut off"
+            )
 
 
 async def _stopped(job: asyncio.Task[Outcome | None]) -> Outcome | None:

@@ -15,7 +15,7 @@ from notifications.outbox.courier import Courier, Fence, Line, Signer
 from notifications.outbox.outcomes import Overseer
 from notifications.outbox.pacing import Pacer
 from notifications.outbox.posting import OUTBOX_CHANGED
-from storage.database import Database
+from storage.database import Database, StorageFailed
 from storage.wakeups import POLL_SECONDS
 
 log = structlog.get_logger()
@@ -53,9 +53,8 @@ class Outbox:
                 while True:
                     try:
                         await listener.wait(await self._start_what_is_due())
-                    except Exception:
-                        log.exception("outbox not read")
-                        await self._clock.sleep(PAUSE_AFTER_FAILURE)
+                    except Exception as error:  # noqa: BLE001 - it is logged
+                        await self._pause_after(error, "outbox not read")
         finally:
             await self._wind_down()
 
@@ -109,9 +108,14 @@ class Outbox:
     async def _do(self, job: Job, line: Line | None) -> None:
         try:
             await self._courier.do(job, line)
-        except Exception:
-            log.exception("outbox job failed", delivery=job.delivery_id)
-            await self._clock.sleep(PAUSE_AFTER_FAILURE)
+        except Exception as error:  # noqa: BLE001 - it is logged
+            await self._pause_after(error, "outbox job failed", delivery=job.delivery_id)
+
+    async def _pause_after(self, error: Exception, event: str, **facts: str) -> None:
+        """A database that is away is no fault of ours, and needs no traceback each second."""
+        cause = {"why": error.why} if isinstance(error, StorageFailed) else {"exc_info": error}
+        log.error(event, **facts, **cause)
+        await self._clock.sleep(PAUSE_AFTER_FAILURE)
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         del self._under_way[task]

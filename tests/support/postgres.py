@@ -1,16 +1,20 @@
-"""A PostgreSQL server of a test's own, which it may stop and start."""
+"""Databases on a PostgreSQL that is running, and a server of a test's own, which it may stop and start."""
 
 import asyncio
 import os
+import secrets
 import shutil
 import subprocess
 import tempfile
-from contextlib import asynccontextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 import psutil
 import pytest
 
+from config.clock import SystemClock
+from storage.database import Database
 from tests.support.ports import free_port
 
 
@@ -62,3 +66,30 @@ async def own_postgres():
             yield server
         finally:
             await server.stop()
+
+
+@contextmanager
+def new_database(server_url, template="template1"):
+    """On a server that is there already. Yields its URL."""
+    import psycopg
+
+    name = f"footnotes_{secrets.token_hex(6)}"
+    with psycopg.connect(server_url, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        try:
+            yield f"{server_url.rpartition('/')[0]}/{name}"
+        finally:
+            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def migrated_template(server_url):
+    """Migrating takes longer than most tests do, so they start from a copy. Yields its name."""
+
+    async def migrate(url):
+        async with Database.open(url, SystemClock()):
+            pass
+
+    with new_database(server_url) as url, ThreadPoolExecutor() as apart_from_any_loop:
+        apart_from_any_loop.submit(asyncio.run, migrate(url)).result()
+        yield url.rpartition("/")[2]
