@@ -20,6 +20,12 @@ OPERATOR = Sender(Account(TERMINAL, "operator"), "operator")
 CHROMIUM = shutil.which("chromium")
 AXE = os.environ.get("TEST_AXE")
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
+_FLAGS = (
+    *("--headless", "--hide-scrollbars", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage"),
+    *("--no-first-run", "--disable-background-networking", "--disable-component-update"),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--remote-debugging-port=0",
+)
 
 
 @dataclass
@@ -92,18 +98,18 @@ async def visiting(gateway, who=OPERATOR):
         yield visitor
 
 
+def stored_bytes(folder):
+    """All that a thief of the database would have."""
+    return b"".join(path.read_bytes() for path in (folder / "data").glob("footnotes.db*"))
+
+
 @contextmanager
 def chromium_process():
     """Yields its DevTools address. Each test has an event loop of its own, so each connects anew."""
     if not CHROMIUM:
         pytest.skip("install Debian's package chromium")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        flags = "--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --remote-debugging-port=0"
-        quiet = (
-            "--no-first-run --disable-background-networking --disable-component-update --disable-extensions"
-        )
-        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        command = [CHROMIUM, *flags.split(), *quiet.split(), only_loopback, f"--user-data-dir={profile}"]
+        command = [CHROMIUM, *_FLAGS, f"--user-data-dir={profile}"]
         with subprocess.Popen([*command, "about:blank"], stderr=subprocess.PIPE, text=True) as process:
             try:
                 address = next(line.split()[-1] for line in process.stderr if "DevTools listening" in line)

@@ -2,6 +2,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
+from tests.gateway.panel import filling
 from tests.support.panel import browsing, chromium_process, visiting
 
 
@@ -25,3 +26,9 @@ async def browse(chromium, start):
         yield lambda *arguments, **options: stack.enter_async_context(
             browsing(chromium, *arguments, **options)
         )
+
+
+@pytest.fixture
+async def coast(stack, tmp_path, clock):
+    """A gateway that has pages to research. Name it before `visit` or `browse`, so that it outlives them."""
+    return await stack.enter_async_context(filling.coast(tmp_path, clock))
