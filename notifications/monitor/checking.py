@@ -40,7 +40,7 @@ class Monitor:
         adapters: Mapping[str, Adapter],
         duties: Sequence[Duty],
         *,
-        caps: Sequence[Cap] = (),
+        caps: Callable[[], Sequence[Cap]] = tuple,
         usage: Measure | None = None,
     ) -> None:
         self._database = database
@@ -130,9 +130,10 @@ async def _failure_of(step: Duty) -> Phrase | None:
     try:
         async with asyncio.timeout(LONGEST_DUTY_SECONDS):
             await step()
+    except FootnotesError as error:
+        log.error("monitor step failed", why=str(error))
+        return error.phrase
     except Exception as error:
         log.exception("monitor step failed")
-        if isinstance(error, FootnotesError):
-            return error.phrase
         return say("alert.step_failed", error=type(error).__name__)
     return None

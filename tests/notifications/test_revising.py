@@ -1,6 +1,8 @@
 import asyncio
 from itertools import pairwise
 
+import pytest
+
 from adapters.message import Paragraph, Text
 from adapters.outbound import Moved, Pace, Refused, RetryLater
 from config.addresses import Account, Address
@@ -9,6 +11,11 @@ from notifications.outbox import Fallback, dispatch
 from storage import destinations
 from tests.notifications.office import NO_ENTRY, TIMED_OUT, PlainPlatform, Platform
 from tests.support.waiting import eventually
+
+
+@pytest.fixture
+def db(either_db):
+    return either_db
 
 
 async def shown(office, text, **options):
@@ -64,8 +71,8 @@ async def test_an_edit_yields_to_a_result_and_lands_after_a_restart(make_office,
     assert (after.slack.texts(), kinds(after.slack)[2:]) == (["done", "answer"], ["send", "edit"])
 
 
-async def test_a_deleted_message_is_posted_anew_and_later_letters_go_under_the_new_one(make_office_on_either):
-    office = make_office_on_either()
+async def test_a_deleted_message_is_posted_anew_and_later_letters_go_under_the_new_one(make_office):
+    office = make_office()
     delivery = await shown(office, "queued")
     deleted = office.slack.posted.pop()
     for stage in ("reading", "done"):

@@ -10,6 +10,7 @@ from config.errors import Invalid
 from config.phrases import verbatim
 from notifications import receipts
 from notifications.outbox import Fallback, dispatch, run_behind
+from notifications.outbox.sends import Sends
 from storage.database import StorageFailed
 from storage.runs.tables import runs
 from tests.notifications.office import CHANNEL, NO_ENTRY, TIMED_OUT, PlainPlatform, SearchablePlatform, Stored
@@ -22,8 +23,13 @@ DIRECT = Address("slack", "@U1")
 TO_THE_ASKER = Fallback(DIRECT, Paragraph((Text("Sent to you instead."),)))
 
 
-async def test_parts_and_files_arrive_in_order_and_a_delivered_part_is_not_sent_again(make_office_on_either):
-    office = make_office_on_either()
+@pytest.fixture
+def db(either_db):
+    return either_db
+
+
+async def test_parts_and_files_arrive_in_order_and_a_delivered_part_is_not_sent_again(make_office):
+    office = make_office()
     office.slack.faults["C1"] += [None, BUSY]
     first = await office.post("one|two|three", files=(REPORT,))
     await office.post("later")
@@ -110,8 +116,8 @@ async def test_a_platform_that_is_off_refuses_and_names_the_mend(office, to, men
     assert mend in str(receipt.detail)
 
 
-async def test_a_moved_chat_is_followed_without_its_old_thread(make_office_on_either):
-    office = make_office_on_either()
+async def test_a_moved_chat_is_followed_without_its_old_thread(make_office):
+    office = make_office()
     old, new = Address("telegram", "-1"), Address("telegram", "-1002")
     office.telegram.faults["-1"].append(Moved(new))
     first = await office.post("one", old, thread="77")
@@ -122,8 +128,8 @@ async def test_a_moved_chat_is_followed_without_its_old_thread(make_office_on_ei
     assert (await office.receipt(first)).to == new
 
 
-async def test_a_refused_letter_goes_to_its_fallback_with_the_reason_in_front(make_office_on_either):
-    office = make_office_on_either()
+async def test_a_refused_letter_goes_to_its_fallback_with_the_reason_in_front(make_office):
+    office = make_office()
     office.slack.faults["C1"].append(NO_ENTRY)
     await office.post("answer|more", files=(REPORT,), fallback=TO_THE_ASKER)
     await office.drain()
@@ -198,10 +204,48 @@ async def test_an_attempt_found_unanswered_after_a_crash_is_uncertain(make_offic
     assert (await after.receipt(root)).state == "uncertain"
 
 
-async def test_the_platform_is_asked_about_an_unanswered_attempt(make_office_on_either, clock, monkeypatch):
+async def test_a_gateway_that_wakes_after_its_successor_began_sends_nothing_twice(make_office):
+    frozen, thawed, leads = make_office(), asyncio.Event(), [True]
+    frozen.outbox._courier.fence = lambda _: leads.pop() if leads else False
+    frozen.slack.faults["C1"].append(thawed)
+    first = await frozen.post("question")
+    frozen.open()
+    await eventually(lambda: frozen.slack.requests)
+    successor = make_office(frozen.slack)
+    await successor.drain()
+    await successor.close()
+    assert (await successor.receipt(first)).state == "uncertain"
+
+    second = await successor.post("answer")
+    thawed.set()
+    await eventually(lambda: _is_delivered(frozen, first))
+    await frozen.outbox._courier._send(second, frozen.outbox._lines["slack"])
+
+    assert frozen.slack.texts() == ["question"]
+    assert (await frozen.receipt(second)).state == "requested"
+
+
+async def _is_delivered(office, delivery):
+    return (await office.receipt(delivery)).state == "delivered"
+
+
+async def test_a_late_word_to_try_again_does_not_reopen_what_a_successor_has_closed(make_office):
+    frozen, successor = make_office(), make_office()
+    delivery = await frozen.post("question")
+    sends = Sends(frozen.slack, frozen.alerts)
+    attempt = await frozen.db.write(sends.begin, delivery)
+    await successor.drain()
+    await successor.close()
+
+    await frozen.db.write(sends.record, attempt.part, BUSY)
+
+    assert (await frozen.receipt(delivery)).state == "uncertain"
+
+
+async def test_the_platform_is_asked_about_an_unanswered_attempt(make_office, clock, monkeypatch):
     slack = SearchablePlatform("slack", clock)
-    root = await killed_in_mid_send(make_office_on_either(slack), monkeypatch)
-    after = make_office_on_either(slack, access={"admins": ["telegram:1"]})
+    root = await killed_in_mid_send(make_office(slack), monkeypatch)
+    after = make_office(slack, access={"admins": ["telegram:1"]})
     await after.revise(root, "question, done")
     await after.post("answer", under=root)
     await after.drain()
@@ -262,8 +306,8 @@ async def test_an_answer_is_kept_until_a_failing_database_takes_it(office, db, m
     assert [each.state for each in await office.receipts()] == ["delivered"]
 
 
-async def test_a_run_deleted_in_mid_send_takes_its_unsent_messages_with_it(make_office_on_either):
-    office = make_office_on_either()
+async def test_a_run_deleted_in_mid_send_takes_its_unsent_messages_with_it(make_office):
+    office = make_office()
     run = await running_run(office.db)
     office.slack.faults["C1"].append(Stored(answer := asyncio.Event()))
     await office.post("one|two", run_id=run.id, files=(REPORT,))
@@ -285,8 +329,8 @@ async def test_a_letter_goes_under_an_earlier_one_or_in_the_thread_that_it_was_i
     assert [each.target.thread for each in office.slack.posted] == [None, None, "1", "1", "77", "77"]
 
 
-async def test_a_reply_leads_to_the_run_behind_our_message_in_that_chat_alone(make_office_on_either):
-    office = make_office_on_either()
+async def test_a_reply_leads_to_the_run_behind_our_message_in_that_chat_alone(make_office):
+    office = make_office()
     first, second = await running_run(office.db), await running_run(office.db)
     for run, to in ((first, CHANNEL), (second, CHANNEL), (second, DIRECT)):
         await office.post("answer", to, run_id=run.id)
@@ -303,8 +347,8 @@ async def test_a_reply_leads_to_the_run_behind_our_message_in_that_chat_alone(ma
     )
 
 
-async def test_receipts_come_in_pages_newest_first(make_office_on_either):
-    office = make_office_on_either()
+async def test_receipts_come_in_pages_newest_first(make_office):
+    office = make_office()
     run = await running_run(office.db)
     posted = [await office.post("answer", run_id=run.id) for _ in range(4)]
     await office.post("about no run")

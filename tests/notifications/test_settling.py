@@ -15,6 +15,11 @@ OPS = {"name": "ops", "to": "telegram:-1", "events": "run.*"}
 REPORT = File("report.html", "text/html", b"all of it")
 
 
+@pytest.fixture
+def db(either_db):
+    return either_db
+
+
 async def failed(office, *faults, **options):
     office.slack.faults["C1"] += faults
     delivery = await office.post("answer", **options)
@@ -56,8 +61,8 @@ async def test_a_resend_leaves_out_what_arrived(office):
     assert (answer, "repeat" in marker, file) == ("answer", True, "report.html: all of it")
 
 
-async def test_grouped_alerts_are_resent_as_one_message(make_office_on_either):
-    office = make_office_on_either(routes=[OPS | {"group_seconds": 60}])
+async def test_grouped_alerts_are_resent_as_one_message(make_office):
+    office = make_office(routes=[OPS | {"group_seconds": 60}])
     office.telegram.faults["-1"].append(TIMED_OUT)
     runs = [await office.end_run(), await office.end_run()]
     office.skip(minutes=1)
@@ -78,8 +83,8 @@ async def test_only_an_uncertain_delivery_can_be_marked_delivered(office, db):
     assert (await office.receipt(refused)).needs_a_person
 
 
-async def test_after_30_days_only_receipts_and_active_warnings_are_left(make_office_on_either):
-    office = make_office_on_either(routes=[OPS])
+async def test_after_30_days_only_receipts_and_active_warnings_are_left(make_office):
+    office = make_office(routes=[OPS])
     refused = await failed(office, NO_ENTRY, files=(REPORT,))
     await office.end_run(question="Tides?")
     await office.drain()
@@ -100,9 +105,9 @@ async def test_after_30_days_only_receipts_and_active_warnings_are_left(make_off
 @pytest.mark.parametrize("was_sent", [False, True])
 @pytest.mark.parametrize("position", [0, 1])
 async def test_a_forgotten_run_leaves_no_word_behind_even_in_a_grouped_message(
-    make_office_on_either, was_sent, position
+    make_office, was_sent, position
 ):
-    office = make_office_on_either(routes=[OPS | {"group_seconds": 60}])
+    office = make_office(routes=[OPS | {"group_seconds": 60}])
     runs = [await office.end_run(question="A secret?" if n == position else "Tides?") for n in range(3)]
     office.skip(minutes=1)
     if was_sent:

@@ -1,0 +1,22 @@
+"""The short form of `benchmarks.failover`."""
+
+import pytest
+
+from benchmarks.failover import Failover
+
+
+@pytest.mark.thorough
+@pytest.mark.timeout(400)
+async def test_kills_freezes_and_a_restart_of_postgres_lose_nothing_and_repeat_nothing(tmp_path):
+    async with Failover(tmp_path, seed=1, lease=4).running() as trial:
+        await trial.kill_a_worker()
+        await trial.freeze_a_worker()
+        await trial.restart_postgres()
+        await trial.freeze_the_leader()
+        await trial.kill_the_leader()
+        verdict = await trial.verdict(look_up_seconds=0)
+
+    assert {kind: found for kind, found in verdict.faults.items() if found} == {}
+    assert verdict.counts["commands acknowledged"] >= 5
+    assert verdict.counts["paid answers while PostgreSQL was down"] >= 1
+    assert len(trial.takeovers) == 2
