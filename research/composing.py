@@ -17,11 +17,15 @@ from research.evidence.quotes import Quote, candidates, in_turn, quotes_of
 from research.models import ModelFailed
 from research.offload import Offload
 from research.planning import Plan
+from research.report import Contradiction
 from research.steps import both
 from research.writing.draft import Draft
 from research.writing.extractive import write_by_rules
 from research.writing.papers import with_related_work
 from research.writing.summary import most_typical
+
+Disputes = tuple[Contradiction, ...] | None
+"""None when no model looked for them."""
 
 _QUOTES_FOR_A_SECTION = 8
 
@@ -49,18 +53,18 @@ class Composer:
         written, disputes = await both(
             self._by_the_model(author), contradictions_in("contradictions", author.quotes, self.counsel)
         )
-        plain = await steps.once(
-            "draft", Draft, lambda: self.offload(write_by_rules, self.brief, self.plan, self.pool)
-        )
-        if disputes is not None:
-            plain = replace(plain, contradictions=disputes)
-        if (was_examined and not author.quotes) or (written and written.manuscript.declines):
-            # A model read the best passages and found no answer, which outranks a match of words.
-            plain, written = Draft(False, plain.answer, limitations=plain.limitations), None
+        # A model read the best passages and found no answer, which outranks a match of words.
+        declines = (was_examined and not author.quotes) or bool(written and written.manuscript.declines)
+        if declines or not written:
+            written = None
+            await self._by_rules()
         steps.end()
 
         await steps.begin("checking")
-        checked = await self._checked(author, written, plain)
+        if written:
+            checked = await self._checked(author, written, disputes)
+        else:
+            checked = await self._quoted(author, disputes, declines=declines)
         steps.end(say("research.verdict_checked", kept_out=len(checked.flagged)))
         return checked
 
@@ -73,17 +77,32 @@ class Composer:
             return None
         return written
 
-    async def _checked(self, author: Author, written: Written | None, plain: Draft) -> Checked:
+    async def _by_rules(self) -> Draft:
+        return await self.counsel.steps.once(
+            "draft", Draft, lambda: self.offload(write_by_rules, self.brief, self.plan, self.pool)
+        )
+
+    async def _quoted(self, author: Author, disputes: Disputes, *, declines: bool = False) -> Checked:
+        """The report in the sources' own words."""
+        plain = await self._by_rules()
+        if declines:
+            plain = Draft(False, plain.answer, limitations=plain.limitations)
+        elif disputes is not None:
+            plain = replace(plain, contradictions=disputes)
         if self.brief.spec.mode == "arxiv":
             plain = with_related_work(plain, author.quotes)
-        quoted = await self.counsel.steps.once(
+        return await self.counsel.steps.once(
             "check", Checked, lambda: self.offload(check, plain, author.sources)
         )
-        if not written:
-            return quoted
+
+    async def _checked(self, author: Author, written: Written, disputes: Disputes) -> Checked:
         checked = await author.check("writer", written)
         if checked.draft.answered:
-            return replace(checked, draft=replace(checked.draft, contradictions=quoted.draft.contradictions))
+            if disputes is None:
+                disputes = (await self._by_rules()).contradictions
+            disputed = check(Draft(False, contradictions=disputes), author.sources).draft
+            return replace(checked, draft=replace(checked.draft, contradictions=disputed.contradictions))
+        quoted = await self._quoted(author, disputes)
         self.counsel.do_without(say("crew.answer_kept_out"), say("crew.written_by_rules"))
         authorship = checked.authorship and checked.authorship.model_copy(
             update={"is_set_aside": True, "rewritten": 0}

@@ -21,7 +21,7 @@ from research.steps import TASKS_AT_ONCE, Steps, together
 from storage.runs.model import Shortfall
 
 _HITS_PER_QUERY = 20
-_SHARE_OF_A_ROUND = 0.6  # of the sources that are left, so that a second hop still finds room
+SHARE_OF_A_ROUND = 0.6  # of the sources that are left, so that a second hop still finds room
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ class Gatherer:
         room = (
             self._room
             if is_last
-            else min(self._room, max(math.ceil(self._room * _SHARE_OF_A_ROUND), len(tasks)))
+            else min(self._room, max(math.ceil(self._room * SHARE_OF_A_ROUND), len(tasks)))
         )
         if self._room:
             certain = min(room // len(tasks), self._brief.limits.pages_per_task)
@@ -191,12 +191,13 @@ class Gatherer:
         return wave
 
     async def _admit(self, leads: Sequence[Lead]) -> list[bool]:
-        for lead in leads:
-            self._registry.start(lead)
+        reads = {lead: self._registry.start(lead) for lead in leads}
         admitted = []
         for lead in leads:
+            if not reads[lead].done():  # each count is a write, so pages that came together share one
+                await self._steps.count(len(self._registry.pages))
             admitted.append(await self._registry.admit(lead))
-            await self._steps.count(len(self._registry.pages))
+        await self._steps.count(len(self._registry.pages))
         return admitted
 
     async def _review(self, plan: Plan, name: str) -> Review:

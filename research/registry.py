@@ -10,6 +10,7 @@ from acquisition.urls import normalise
 from config.phrases import say
 from research.evidence.passages import Page
 from research.evidence.pool import Pool
+from research.offload import Offload
 from research.runlog import Publication, Reading
 from research.sight.reader import Sight
 from research.sources.kept import KeptSources, digest
@@ -37,16 +38,23 @@ class Registry:
     """Pages arrive in any order, and are admitted only in the order of their leads."""
 
     def __init__(
-        self, steps: Steps, kept: KeptSources, tokeniser: Tokeniser, sight: Sight, siblings: Siblings | None
+        self,
+        steps: Steps,
+        kept: KeptSources,
+        tokeniser: Tokeniser,
+        sight: Sight,
+        siblings: Siblings | None,
+        offload: Offload,
     ) -> None:
         self._steps = steps
         self._kept = kept
         self._tokeniser = tokeniser
         self._sight = sight
         self._siblings = siblings
+        self._offload = offload
         self._pool = Pool((), tokeniser)
         self._reads: dict[Lead, asyncio.Task[Reading]] = {}
-        self._documents: dict[Reading, Document] = {}
+        self._arrived: dict[Reading, Page] = {}
         self._settled: set[str] = set()
         self.readings: list[Reading] = []
         self.pages: list[Page] = []
@@ -70,15 +78,15 @@ class Registry:
     async def admit(self, lead: Lead) -> bool:
         """Wait for the page, and make it a source unless it failed or is one already."""
         reading = await asyncio.shield(self.start(lead))
-        document = await self._document(reading) if reading.ok else None
+        page = await self._page(reading) if reading.ok else None
         self._settled |= {lead.key, normalise(reading.url)}
-        if any(page.url == reading.url for page in self.pages):
+        if any(each.url == reading.url for each in self.pages):
             return False
-        if document and (original := self._original_of(document, loosely=lead.source_set.name == "web")):
+        if page and (original := self._original_of(page.document, loosely=lead.source_set.name == "web")):
             reading = replace(reading, code="mirror", detail=say("research.mirror", url=original.url))
         self.readings.append(reading)
-        if document and reading.ok:
-            self.pages.append(Page(reading.url, document, reading.private, self._tokeniser))
+        if page and reading.ok:
+            self.pages.append(page)
         return reading.ok
 
     async def stop(self) -> list[Lead]:
@@ -90,24 +98,23 @@ class Registry:
     async def restore(self, readings: Iterable[Reading]) -> None:
         """Take up what a finished gathering recorded."""
         self.readings = list(readings)
-        self.pages = self.pages or [
-            Page(each.url, await self._document(each), each.private, self._tokeniser)
-            for each in self.readings
-            if each.ok
-        ]
+        self.pages = self.pages or [await self._page(each) for each in self.readings if each.ok]
 
     async def _read(self, lead: Lead) -> Reading:
         read = await self._sight.look_at(await lead.source_set.read(lead.url))
         reading = replace(read.reading, publication=lead.publication or read.reading.publication)
         if read.document:
             await self._kept.keep(reading, read.document)
-            self._documents[reading] = read.document
+            page = self._arrived[reading] = Page(reading.url, read.document, reading.private, self._tokeniser)
+            await self._offload(lambda: page.paragraphs)  # now, while other pages are on their way
         return reading
 
-    async def _document(self, reading: Reading) -> Document:
-        document = self._documents.get(reading) or await self._kept.load(reading)
+    async def _page(self, reading: Reading) -> Page:
+        if page := self._arrived.get(reading):
+            return page
+        document = await self._kept.load(reading)
         assert document, "a source is kept before its step is journalled"
-        return document
+        return Page(reading.url, document, reading.private, self._tokeniser)
 
     def _original_of(self, document: Document, *, loosely: bool) -> Page | None:
         """On the web a mirror adds a line or two of its own. Between files, one changed line may matter."""

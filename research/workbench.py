@@ -83,7 +83,9 @@ class Workshop:
             session = self.models.session(spec.models, journal, journal.still_working)
         counsel = Counsel(session, spec.instructions, steps)
         siblings = Siblings(journal, kept, self._turns) if journal.run.parent_id else None
-        registry = Registry(steps, kept, brief.tokeniser, Sight(counsel, self.extractor), siblings)
+        registry = Registry(
+            steps, kept, brief.tokeniser, Sight(counsel, self.extractor), siblings, self.offload
+        )
         sets = [*self._given(spec, journal, kept, earlier), *self._searched(brief, journal)]
         return Workbench(journal, brief, steps, counsel, kept, registry, sets, self.offload, self.home)
 

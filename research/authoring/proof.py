@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import regex
 from pydantic import BaseModel
@@ -125,14 +126,14 @@ class Proof:
     def _plain_fault(self, statement: Statement) -> Flagged | None:
         """What needs no judge. Code is copied or it is wrong, and so is a sentence around an address."""
         quotes = self.cited_by(statement)
-        is_copied = _is_copied(statement.text, " ".join(quote.text for quote in quotes))
+        is_copied = partial(_is_copied, statement.text, " ".join(quote.text for quote in quotes))
         if not quotes:
             why = "source_not_read" if statement.cites else "no_citation"
         elif len(statement.text) > _LONGEST_STATEMENT:
             why = "too_long"
-        elif statement.kind == "code" and not is_copied:
+        elif statement.kind == "code" and not is_copied():
             why = "quote_not_in_source"
-        elif not is_copied and set(addresses_in(statement.text)) - {quote.url for quote in quotes}:
+        elif set(addresses_in(statement.text)) - {quote.url for quote in quotes} and not is_copied():
             why = "link_not_read"
         else:
             return None

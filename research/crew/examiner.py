@@ -57,25 +57,25 @@ class Examiner:
         self._brief = brief
         self._counsel = counsel
         self._offload = offload
-        self._executor = Executor(brief, counsel, offload)
+        # Only a model's call takes a turn, so the next task's passages are ranked in the meantime.
+        self._turns = asyncio.Semaphore(TASKS_AT_ONCE)
+        self._executor = Executor(brief, counsel, offload, self._turns)
         self._cases: dict[Question, _Case] = {}
 
     async def review(self, name: str, plan: Plan, pool: Pool) -> Review:
-        by_rules = await self._counsel.steps.once(
-            f"review/{name}", Review, lambda: self._offload(review_by_rules, self._brief, plan, pool)
-        )
+        async def by_rules() -> Review:
+            return await self._counsel.steps.once(
+                f"review/{name}", Review, lambda: self._offload(review_by_rules, self._brief, plan, pool)
+            )
+
         if self._brief.is_summary or not (self._counsel.has("executor") or self._counsel.has("critic")):
-            return by_rules
+            return await by_rules()
         cases = [self._cases.setdefault(facet, _Case(Finding(facet))) for facet in plan.facets]
-        turns = asyncio.Semaphore(TASKS_AT_ONCE)
-
-        async def in_turn(number: int, case: _Case) -> None:
-            async with turns:
-                await self._work_on(f"task/{number}/{name}", case, plan, pool)
-
-        await together(in_turn(number, case) for number, case in enumerate(cases, 1))
+        await together(self._work_on(f"task/{n}/{name}", case, plan, pool) for n, case in enumerate(cases, 1))
         unmet = [case for case in cases if case.finding.grade != "passed"]
-        gaps = [task for case in unmet if self._has_turns(case) for task in _gaps(case, by_rules.gaps)]
+        still_open = list(filter(self._has_turns, unmet))
+        suggested = (await by_rules()).gaps if still_open else ()
+        gaps = [task for case in still_open for task in _gaps(case, suggested)]
         return Review(tuple(case.finding.question for case in unmet), tuple(gaps))
 
     def conclude(self) -> tuple[tuple[Finding, ...], list[Setback]]:
@@ -113,14 +113,15 @@ class Examiner:
             f"{self._brief.as_asked}\nTask: {finding.question.text}\nDo the passages answer the task? "
             "If not, say what is missing, and give one or two search queries that build on them."
         )
-        answer = await self._counsel.consult(key, "critic", task, as_passages(finding.quotes), Grade)
+        async with self._turns:
+            answer = await self._counsel.consult(key, "critic", task, as_passages(finding.quotes), Grade)
         if isinstance(answer, ModelFailed):
             case.finding, case.trouble = replace(finding, grade="ungraded"), answer.detail
             return not is_hopeless(answer)
         case.finding = replace(finding, grade="passed" if answer.value.answered else "failed")
         case.missing, case.trouble = unlinked(answer.value.missing), None
         queries = search_queries(answer.value.queries, _QUERIES_FOR_A_GAP)
-        case.queries = await self._offload(self._to_the_point, queries, finding)
+        case.queries = await self._offload(self._to_the_point, queries, finding) if queries else ()
         return True
 
     def _to_the_point(self, queries: Sequence[str], finding: Finding) -> tuple[str, ...]:

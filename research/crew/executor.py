@@ -1,5 +1,6 @@
 """Choosing a task's evidence among the passages that rank best for it."""
 
+import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -38,6 +39,7 @@ class Executor:
     brief: Brief
     counsel: Counsel
     offload: Offload
+    turns: asyncio.Semaphore
 
     async def choose(
         self, key: str, wanted: Sequence[Question], pool: Pool, seen: Collection[Quote], feedback: str
@@ -57,9 +59,10 @@ class Executor:
             "figures, give each calculation as a bare expression."
         )
         remark = [Passage("missing so far", "", feedback)] if feedback else []
-        answer = await self.counsel.consult(
-            key, "executor", task, [*remark, *as_passages(offered)], Selection
-        )
+        async with self.turns:
+            answer = await self.counsel.consult(
+                key, "executor", task, [*remark, *as_passages(offered)], Selection
+            )
         if isinstance(answer, ModelFailed):
             self.counsel.do_without(answer.detail, say("crew.chosen_by_rules"))
             return Choice(best, best, has_failed=True)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Generic, TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
@@ -34,7 +35,7 @@ class Shape(Generic[T]):
         """Said in the prompt too, since some servers accept a schema and then ignore it."""
         if not issubclass(self.kind, BaseModel):
             return ""
-        schema = _rewritten(self.kind.model_json_schema(), strict=False)
+        schema = _schema_of(self.kind, strict=False)
         written = json.dumps(schema, ensure_ascii=False, separators=(",", ":"))
         return f"Reply with one JSON object and nothing else. It must fit this JSON Schema: {written}"
 
@@ -43,7 +44,7 @@ class Shape(Generic[T]):
         if not issubclass(self.kind, BaseModel):
             return None
         name = re.sub(r"\W", "_", self.kind.__name__, flags=re.ASCII)[:64]
-        return {"title": name, **_rewritten(self.kind.model_json_schema(), strict=True)}
+        return {"title": name, **_schema_of(self.kind, strict=True)}
 
     def read(self, reply: str) -> T:
         if issubclass(self.kind, BaseModel):
@@ -56,6 +57,11 @@ class Shape(Generic[T]):
         if not prose:
             raise Unusable("it was empty")
         return cast(T, prose)
+
+
+@cache
+def _schema_of(kind: type[BaseModel], *, strict: bool) -> Schema:
+    return _rewritten(kind.model_json_schema(), strict=strict)
 
 
 def _rewritten(schema: Schema, *, strict: bool) -> Schema:

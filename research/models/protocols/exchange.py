@@ -15,6 +15,7 @@ from research.models.protocols.errors import read_error
 from research.models.protocols.port import Fault, Reply, Request, Wire
 
 _LARGEST_DOCUMENT = 4 * 2**20
+_LAST_BYTES_SECONDS = 0.05
 _LARGEST_ERROR = 16 * 2**10
 _LONGEST_TOKEN = 16  # in characters, averaged over a reply: past this, the server is ignoring the limit
 _GATEWAY_TIMEOUTS = (408, 504, 524)  # the model behind the gateway may have gone on working
@@ -52,6 +53,7 @@ class Exchange:
                 before = reply.length
                 if document == b"[DONE]":
                     reply.ending = reply.ending or "whole"
+                    await _read_to_the_end(documents)
                     break
                 if not self._take(document, reply):
                     return Fault(*read_error(200, document[:_LARGEST_ERROR]), may_be_billed=True)
@@ -72,6 +74,14 @@ class Exchange:
         code, words = read_error(response.status_code, await _start_of(response, _LARGEST_ERROR))
         may_be_billed = response.status_code in _GATEWAY_TIMEOUTS
         return Fault(code, words, _wait_seconds(response.headers, self.clock.now()), may_be_billed)
+
+
+async def _read_to_the_end(documents: AsyncGenerator[bytes, None]) -> None:
+    """A connection that is left in mid-reply is closed, and the next call would pay for a new one."""
+    with suppress(TimeoutError, httpx.HTTPError):
+        async with asyncio.timeout(_LAST_BYTES_SECONDS):
+            async for _ in documents:
+                pass
 
 
 def _wait_seconds(headers: httpx.Headers, now: datetime) -> float | None:
