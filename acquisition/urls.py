@@ -2,6 +2,7 @@
 
 import re
 import string
+from functools import lru_cache
 from urllib.parse import urljoin, urlsplit, urlunsplit
 
 import httpx
@@ -12,6 +13,7 @@ from config.redaction import redact
 from config.settings.web import canonical_host
 
 LONGEST_URL = 8192
+_REMEMBERED = 512  # an address is read some ten times on its way from a search to a report
 _WRAPPING = string.whitespace + '<>"“”‘’«»\u00a0\u200b\u200e\u200f\ufeff'
 _SCHEME = re.compile(r"[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|\Z))", re.IGNORECASE)  # `host:8080` has none
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
@@ -26,6 +28,7 @@ class BadUrl(Invalid):
     code = "invalid_url"
 
 
+@lru_cache(_REMEMBERED)
 def parse(text: str, *, base: httpx.URL | None = None) -> httpx.URL:
     """An http or https URL with its host in the one spelling and no fragment. Raises `BadUrl`."""
     if len(text) > LONGEST_URL:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Column, Float, Table, Text, select
+from sqlalchemy import Column, Float, Table, Text, bindparam, select
 
 from config.phrases import Phrase
 from storage.schema import Moment, Stored, metadata
@@ -33,6 +33,7 @@ refusals = Table(
     Column("trouble", Text, primary_key=True),
     Column("why", Stored(Phrase)),
 )
+_TROUBLE_OF = select(providers.c.trouble).where(providers.c.name == bindparam("name"))
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def all_known(reader: Reader) -> list[ProviderState]:
 
 def observe(tx: Transaction, name: str, trouble: Trouble | None, why: Phrase | None = None) -> None:
     """The outcome of the latest call. None means that it worked."""
-    if tx.value(select(providers.c.trouble).where(providers.c.name == name)) != trouble:
+    if tx.value(_TROUBLE_OF, name=name) != trouble:
         tx.upsert(providers, {"name": name}, trouble=trouble, why=why, observed_at=tx.now)
         if trouble in _NEEDS_A_PERSON:
             tx.upsert(refusals, {"name": name, "trouble": trouble}, why=why)

@@ -6,7 +6,7 @@ import zlib
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, delete, func, select, true, update
+from sqlalchemy import ColumnElement, bindparam, delete, func, select, true, update
 
 from acquisition.cache.tables import cached_bodies, cached_pages
 from acquisition.outcomes import Validators
@@ -19,6 +19,12 @@ from storage.transactions import Reader, Transaction
 ROW_BYTES = 512  # counted for each page, so that tiny ones are bounded too
 _FASTEST = 1
 _SHRUNK_TO = 0.9  # so that a full cache is not trimmed at every page
+
+_FIND = select(cached_pages, cached_bodies.c.packed).where(
+    cached_pages.c.key == bindparam("key"), cached_pages.c.digest == cached_bodies.c.digest
+)
+_HAS = select(cached_pages.c.key).where(cached_pages.c.key == bindparam("key"))
+_SIZE = select(func.sum(cached_pages.c.size))
 
 
 @dataclass(frozen=True)
@@ -66,11 +72,7 @@ def _key(url: str) -> str:
 
 
 def _find(reader: Reader, key: str) -> CachedPage | None:
-    has_body = cached_pages.c.digest == cached_bodies.c.digest
-    row = reader.first(
-        select(cached_pages, cached_bodies.c.packed).where(cached_pages.c.key == key, has_body)
-    )
-    if row is None:
+    if (row := reader.first(_FIND, key=key)) is None:
         return None
     content, validators = zlib.decompress(row.packed), Validators(row.etag, row.last_modified)
     return CachedPage(content, row.content_type, row.backend, validators, row.private, row.checked_at)
@@ -78,7 +80,8 @@ def _find(reader: Reader, key: str) -> CachedPage | None:
 
 def _keep(tx: Transaction, url: str, page: CachedPage, packed: bytes, capacity: int) -> None:
     key, digest, size = _key(url), hashlib.sha256(page.content).hexdigest(), len(packed) + ROW_BYTES
-    _clear(tx, cached_pages.c.key == key)
+    if tx.value(_HAS, key=key):
+        _clear(tx, cached_pages.c.key == key)
     if size > capacity * _SHRUNK_TO:
         return
     tx.insert_if_new(cached_bodies, digest=digest, packed=packed)
@@ -94,7 +97,7 @@ def _keep(tx: Transaction, url: str, page: CachedPage, packed: bytes, capacity: 
         checked_at=page.checked_at,
         **asdict(page.validators),
     )
-    if tx.value(select(func.sum(cached_pages.c.size))) > capacity:
+    if tx.value(_SIZE) > capacity:
         _shrink(tx, int(capacity * _SHRUNK_TO))
 
 

@@ -35,9 +35,12 @@ class Relatedness:
 
 def _mentions(hit: Hit, stems: Sequence[str]) -> bool:
     text = _folded(f"{hit.title} {hit.snippet} {unquote(hit.url).partition('://')[2]}")
-    words = set(re.findall(r"[^\W_]+", text))
     # Two Latin letters are inside too many words to count, unless they stand alone.
-    return any(stem in (words if len(stem) < 3 and stem.isascii() else text) for stem in stems)
+    return any(
+        stem in (re.findall(r"[^\W_]+", text) if len(stem) < 3 and stem.isascii() else text)
+        for stem in stems
+        if stem in text
+    )
 
 
 def _stems(word: str) -> list[str]:
@@ -49,5 +52,7 @@ def _stems(word: str) -> list[str]:
 
 
 def _folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
     unmarked = (each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
     return unicodedata.normalize("NFC", "".join(unmarked)).casefold()
