@@ -1,7 +1,6 @@
 """Finds, reads and checks the configuration. Nothing else reads the environment."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -19,7 +18,7 @@ from config.phrases import Phrase, say
 from config.secrets import Secrets
 from config.settings import Settings
 from config.spelling import nearest
-from config.typed_files import read_typed_file
+from config.typed_files import parse_toml, read_typed_file
 from config.validation import Problem, model_at, problems_in
 
 FILE_NAME = "footnotes.toml"
@@ -90,7 +89,9 @@ def load(process_environment: Mapping[str, str], working_folder: Path) -> Config
     home = working_folder / Path(named_home).expanduser() if named_home else user_data_path("footnotes")
     environment = read_env_file(home / ".env") | environment
     file = _find_file(environment, working_folder, home)
-    sources = Sources(file, _read_toml(file) if file else {}, tuple(overrides(environment)))
+    sources = Sources(
+        file, parse_toml(read_typed_file(file), file) if file else {}, tuple(overrides(environment))
+    )
     settings = sources.settings()
     secrets = Secrets.read(environment, settings.secret_names)
     warnings = misspelt_secrets(
@@ -107,29 +108,6 @@ def _find_file(environment: Mapping[str, str], working_folder: Path, home: Path)
     if named := environment.get("FOOTNOTES_CONFIG"):
         return working_folder / Path(named).expanduser()
     return next((path for folder in (working_folder, home) if (path := folder / FILE_NAME).exists()), None)
-
-
-def _read_toml(file: Path) -> dict[str, Any]:
-    text = read_typed_file(file)
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        lines = text.split("\n")
-        place = re.search(r"at line (\d+)", str(error))
-        number = int(place[1]) if place else len(lines)
-        why = str(error).partition(" (at ")[0]
-        phrase = say("settings.bad_toml", file=str(file), line=number, why=why, mend=_mend(lines[number - 1]))
-        raise ConfigError(phrase) from error
-
-
-def _mend(line: str) -> Phrase:
-    if re.search("[“”‘’]", line):
-        return say("settings.mend_curly_quotes")
-    if re.search(r"[^\S \t]|[\u200b-\u200f\ufeff]", line):
-        return say("settings.mend_invisible")
-    if "\\" in line:
-        return say("settings.mend_backslash")
-    return say("settings.mend_toml")
 
 
 def _more_exactly(problem: Problem, values: dict[str, Any]) -> Phrase | None:

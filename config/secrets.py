@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +37,9 @@ class Secrets:
     """Those that the settings name, such as an endpoint's `key_variable`."""
 
     @classmethod
-    def names(cls) -> list[str]:
-        return [each.name.upper() for each in fields(cls) if not each.kw_only]
+    @cache
+    def names(cls) -> tuple[str, ...]:
+        return tuple(each.name.upper() for each in fields(cls) if not each.kw_only)
 
     @classmethod
     def read(cls, environment: Mapping[str, str], other_names: Iterable[str] = ()) -> "Secrets":

@@ -39,6 +39,11 @@ class Searcher:
         self._policy = settings.acquisition
         self._directory = Directory(settings, secrets, database, clock)
 
+    def adopt(self, settings: Settings, secrets: Secrets) -> None:
+        """Another list of providers, SearXNG or key, for the searches that are made from now on."""
+        self._settings = settings.search
+        self._directory.adopt(settings, secrets)
+
     async def preflight(self, provider: str | None = None) -> Phrase | None:
         """Why there is no way to search, and how to get one. It sends no query."""
         try:

@@ -15,6 +15,7 @@ from gateway.chat.buttons import Action, button
 from gateway.chat.channels import Channel, Channels
 from gateway.chat.conversations import Conversations
 from gateway.inquiry.resolver import Resolver
+from gateway.overrides.current import Current
 from gateway.runs.deciding import Decisions
 from gateway.runs.service import Runs
 from gateway.watches.service import Watches
@@ -23,7 +24,7 @@ from storage.transactions import Transaction
 
 @dataclass(frozen=True)
 class Services:
-    settings: Settings
+    current: Current
     people: People
     channels: Channels
     runs: Runs
@@ -33,6 +34,10 @@ class Services:
     watches: Watches
     conversations: Conversations
     adapters: Mapping[str, Adapter]
+
+    @property
+    def settings(self) -> Settings:
+        return self.current.settings
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from config.loading import Configuration
 from config.phrases import Phrase, say
 from gateway import platforms
 from gateway.app import App, open_app
-from gateway.doctor import chats, machine, providers, web
+from gateway.doctor import chats, key, machine, providers, web
 from gateway.doctor.examination import Check, Examination, run_checks
 
 CHECKS: tuple[tuple[str, Check], ...] = (
@@ -20,6 +20,7 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("disk", machine.disk),
     ("vault", machine.vault),
     ("database", machine.database),
+    ("key", key.key_and_overrides),
     ("gateway", machine.gateway),
     ("api", machine.admin_token),
     ("platforms", chats.any_platform),

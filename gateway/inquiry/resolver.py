@@ -1,4 +1,4 @@
-"""Resolves a request's options once: the request's own, the channel's, the project's, then the file's."""
+"""Resolves a request's options once: the request's own, the channel's, the project's, then the settings."""
 
 import hashlib
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from gateway.inquiry.links import links_in
 from gateway.inquiry.request import ResearchRequest
 from gateway.inquiry.snapshot import Inquiry
 from gateway.libraries.access import pin
+from gateway.overrides.current import Current
 from gateway.projects.memory import recall
 from gateway.projects.service import with_defaults
 from gateway.runs.snapshot import policy_of
@@ -58,10 +59,18 @@ class Asking:
 class Resolver:
     """Call it in the transaction that makes the run, which then holds its library's version."""
 
-    settings: Settings
-    instructions: Instructions
+    current: Current
+
+    @property
+    def settings(self) -> Settings:
+        return self.current.settings
+
+    @property
+    def instructions(self) -> Instructions:
+        return self.current.instructions
 
     def resolve(self, reader: Reader, request: ResearchRequest, asking: Asking) -> Inquiry:
+        self.current.refresh(reader)
         asked_as = hashlib.sha256(request.model_dump_json().encode()).hexdigest()[:16]
         if asking.channel and asking.channel.model and not request.model:
             request = request.model_copy(update={"model": asking.channel.model})
@@ -81,6 +90,7 @@ class Resolver:
         self, reader: Reader, inquiry: Inquiry, asking: Asking, *, plan_gate: bool | None = None
     ) -> Inquiry:
         """Under today's library, models, caps and policy. A run that follows another needs only this."""
+        self.current.refresh(reader)
         spec, models = inquiry.research, self._models(inquiry, asking)
         scope, is_limited = spec.scope, False
         if library := scope.library:

@@ -1,6 +1,6 @@
 """Providers in trouble, balances that run low, and daily caps that are nearly spent."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from functools import partial
 from typing import get_args
@@ -78,12 +78,12 @@ def balances(settings: MonitorSettings, reader: Reader, alerts: Alerts) -> Itera
         )
 
 
-def spending(caps: Sequence[Cap], reader: Reader, alerts: Alerts) -> Iterator[Change]:
+def spending(caps: Callable[[], Sequence[Cap]], reader: Reader, alerts: Alerts) -> Iterator[Change]:
     """Once a day for each cap. The next UTC day ends the warning without a word."""
     today, warned = f"cap:{reader.now:%Y-%m-%d}:", ledger.open_episodes(reader, "cap")
     if over := [each for each in warned if not each.startswith(today)]:
         yield partial(alerts.end_episodes, episodes=over)
-    for cap in caps:
+    for cap in caps():
         for person, spent in _spent(reader, cap).items():
             episode = f"{today}{cap.measure}:{cap.most}:{person}"
             if cap.most and spent >= NEARLY_SPENT * cap.most and episode not in warned:

@@ -83,7 +83,10 @@ async def test_a_backup_holds_no_secret_and_nothing_derived(tmp_path, start, clo
     with zipfile.ZipFile(tmp_path / "saved.zip") as archive:
         assert archive.namelist() == ["manifest.json", "footnotes.db", "instructions/writer.md"]
         assert b"s3cret-path" not in archive.read("footnotes.db")
-    assert made.manifest.routes_left_out == ("hook",)
+    assert (made.manifest.routes_left_out, made.manifest.key_fingerprint) == (
+        (),
+        app.configuration.key.fingerprint,
+    )
     assert stat.S_IMODE((tmp_path / "saved.zip").stat().st_mode) == 0o600
 
 

@@ -133,7 +133,14 @@ class Office:
         self.alerts = Alerts(settings, lambda *_: language, lambda _: settings.access.admins)
         self.outbox = Outbox(db, adapters | (hooks(self) if hooks else {}), clock, self.alerts)
         self.monitor = Monitor(
-            db, clock, settings.monitor, self.alerts, adapters, duties, caps=daily_caps(settings), usage=usage
+            db,
+            clock,
+            settings.monitor,
+            self.alerts,
+            adapters,
+            duties,
+            caps=lambda: daily_caps(settings),
+            usage=usage,
         )
         self._running = None
 

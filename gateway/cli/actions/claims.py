@@ -1,5 +1,6 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any
 
 from config.clock import SystemClock
@@ -67,12 +68,13 @@ async def _check(shell: Shell, model: str | None, pairs: Sequence[Pair]) -> tupl
 
 @asynccontextmanager
 async def _checker(shell: Shell, model: str | None) -> AsyncIterator[Checker]:
-    configuration = shell.configuration
-    choice = choose(configuration.settings, run_model=model)
-    if not choice or not choice.candidates("verifier"):
+    configuration, location = shell.configuration, shell.configuration.database_location
+    may_be_stored = not isinstance(location, Path) or location.exists()
+    if not (may_be_stored or choose(configuration.settings, run_model=model)):
         yield WordChecker()
         return
-    # Only a model needs the database, for the day's budget, and these are slow to import.
+    # The database has the day's budget and the models that were set in the panel. These are slow to import.
+    from gateway.overrides.current import Current
     from research.claims.model_checker import ModelChecker
     from research.models.service import Models
     from storage.database import Database
@@ -80,11 +82,14 @@ async def _checker(shell: Shell, model: str | None) -> AsyncIterator[Checker]:
 
     clock = SystemClock()
     prepare_home(configuration.home)
-    async with (
-        Database.open(configuration.database_location, clock) as database,
-        Models(configuration.settings, configuration.secrets, database, clock) as models,
-    ):
-        yield ModelChecker(models.session(choice, LooseMeter(database)), WordChecker())
+    async with Database.open(location, clock) as database:
+        current = await Current.open(configuration, database)
+        choice = choose(current.settings, run_model=model)
+        if not choice or not choice.candidates("verifier"):
+            yield WordChecker()
+            return
+        async with Models(current.settings, current.secrets, database, clock) as models:
+            yield ModelChecker(models.session(choice, LooseMeter(database)), WordChecker())
 
 
 def _row(entry: Entry, judgement: Judgement, language: str) -> list[str]:

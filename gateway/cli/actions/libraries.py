@@ -55,7 +55,7 @@ async def add(
         target, wanted = access.target(tx, name, operator(), None), terms.read(tx)
         if target.first_version:  # its terms hold before anything new is in it
             managing.set_terms(tx, target.name, operator(), **wanted)
-        return orders.add(tx, target.model_copy(update=wanted), additions, shell.configuration.settings)
+        return orders.add(tx, target.model_copy(update=wanted), additions, app.services.settings)
 
     async with shell.app() as app:
         order = await app.database.write(prepare)
@@ -65,7 +65,7 @@ async def add(
 @action()
 async def refresh(shell: Shell, name: str, *, as_json: bool) -> Exit:
     def order(reader: Reader) -> orders.LibraryOrder:
-        return orders.refresh(reader, access.readable(reader, name, None), shell.configuration.settings)
+        return orders.refresh(reader, access.readable(reader, name, None), app.services.settings)
 
     async with shell.app() as app:
         return await start_and_work(shell, app, order, Output(), as_json=as_json)
@@ -138,9 +138,7 @@ async def list_projects(shell: Shell, *, as_json: bool) -> Exit:
 async def set_project(shell: Shell, name: str, typed: str, *, as_json: bool) -> Exit:
     changes = read_changes(typed)
     async with shell.app() as app:
-        project = await app.database.write(
-            projects.change, name, changes, operator(), shell.configuration.settings
-        )
+        project = await app.database.write(projects.change, name, changes, operator(), app.services.settings)
     if as_json:
         shell.console.json(project.as_json())
         return Exit.DONE

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from config.clock import SystemClock
 from config.errors import Conflict, Invalid
-from config.phrases import say
+from config.phrases import say, sentences
 from gateway.cli.running import Exit, Shell, action
 from gateway.home import running_gateway
 from gateway.operating import backup
@@ -25,6 +25,9 @@ async def back_up(shell: Shell, file: Path, *, replace: bool, as_json: bool) -> 
             say("operating.backed_up", file=str(file), size=made.size / 2**20, runs=made.manifest.runs)
         )
     _tell_what_is_left_out(shell, made.manifest)
+    if fingerprint := made.manifest.key_fingerprint:
+        source = shell.configuration.key.source
+        shell.console.remark(say("secrets.backup_needs_key", fingerprint=fingerprint, source=source))
     return Exit.DONE
 
 
@@ -34,14 +37,14 @@ async def restore(shell: Shell, file: Path | None, *, replace: bool, in_place: b
         raise Invalid(say("operating.file_or_in_place"))
     if file is None:
         doubts = await restoring.restored_by_other_means(shell.configuration, SystemClock())
-        return _tell_doubts(shell, doubts, {}, as_json=as_json)
+        return _tell_doubts(shell, doubts, await _about_the_key(shell), as_json=as_json)
     done = await restoring.restore(shell.configuration, SystemClock(), file, may_replace=replace)
     shell.console.remark(say("operating.restored", made_at=f"{done.manifest.made_at:%Y-%m-%d %H:%M %Z}"))
     if done.set_aside:
         shell.console.remark(say("operating.set_aside", folder=str(done.set_aside)))
     _tell_what_is_left_out(shell, done.manifest)
     facts = done.manifest.model_dump(mode="json") | {"set_aside": done.set_aside and str(done.set_aside)}
-    return _tell_doubts(shell, done.doubts, facts, as_json=as_json)
+    return _tell_doubts(shell, done.doubts, facts | await _about_the_key(shell), as_json=as_json)
 
 
 @action()
@@ -54,6 +57,14 @@ async def compact(shell: Shell) -> Exit:
             raise Conflict(say("operating.not_compacted"))
     shell.console.say(say("operating.compacted", size=file.stat().st_size / 2**20))
     return Exit.DONE
+
+
+async def _about_the_key(shell: Shell) -> dict[str, object]:
+    async with shell.app() as app:
+        wrong_key = await app.database.read(app.current.safe.trouble)
+    if wrong_key:
+        shell.console.remark(sentences(wrong_key.phrase, say("secrets.restored_without_key")))
+    return {"key_missing": bool(wrong_key)}
 
 
 def _tell_what_is_left_out(shell: Shell, manifest: Manifest) -> None:

@@ -38,9 +38,8 @@ async def research(
 
 @action()
 async def crawl(shell: Shell, flags: Mapping[str, object], file: Path | None, *, as_json: bool) -> Exit:
-    resolve = partial(
-        CrawlRequest.read(flags).resolve, settings=shell.configuration.settings, asking=Asking(operator())
-    )
+    request = CrawlRequest.read(flags)
     output = Output.chosen("json" if file and file.suffix == ".json" else "md", file)
     async with shell.app() as app:
+        resolve = partial(request.resolve, settings=app.services.settings, asking=Asking(operator()))
         return await start_and_work(shell, app, resolve, output, as_json=as_json)
