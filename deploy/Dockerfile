@@ -16,8 +16,9 @@ RUN python3 -m venv /opt/footnotes \
       '.[apprise,browser,mcp,postgres]'
 
 FROM base
+# Playwright's driver needs libatomic1.
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends chromium fonts-dejavu-core tini \
+ && apt-get install --yes --no-install-recommends chromium fonts-dejavu-core libatomic1 tini \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 --user-group --home-dir /data --no-create-home --shell /usr/sbin/nologin footnotes \
  && install --directory --owner footnotes --group footnotes --mode 700 /data
@@ -25,6 +26,7 @@ COPY --from=build /opt/footnotes /opt/footnotes
 
 ENV PATH=/opt/footnotes/bin:$PATH \
     FOOTNOTES_HOME=/data \
+    FOOTNOTES_ACQUISITION__BROWSER_ISOLATION=sandboxed \
     FOOTNOTES_SERVER__LISTEN=0.0.0.0:8470
 USER 10001:10001
 WORKDIR /data

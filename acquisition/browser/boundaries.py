@@ -1,5 +1,6 @@
 """The browser's limits, and which of the walls around it this system has granted."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from config.findings import Finding
@@ -9,6 +10,8 @@ AT_ONCE = 2
 MOST_WAITING = 8
 IDLE_SECONDS = 60
 LIFETIME_SECONDS = 30 * 60
+REQUIRED = {"sandboxed": ("namespace", "sandbox"), "strict": ("namespace", "cgroup", "sandbox")}
+"""The boundaries without which the browser does not start, by `browser_isolation`."""
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,9 @@ class Boundaries:
             _finding(self.sandbox, say("browser.sandbox"), say("browser.no_sandbox")),
         ]
 
-    @property
-    def lacking(self) -> list[Phrase]:
-        return [finding.detail for finding in self.findings if finding.verdict != "ok"]
+    def lacking(self, required: Collection[str]) -> list[Phrase]:
+        named = zip(vars(self), self.findings, strict=True)
+        return [finding.detail for name, finding in named if name in required and finding.verdict != "ok"]
 
 
 def _finding(holds: bool, if_so: Phrase, if_not: Phrase) -> Finding:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import structlog
 
-from acquisition.browser.boundaries import AT_ONCE, IDLE_SECONDS, LIFETIME_SECONDS, MOST_WAITING
+from acquisition.browser.boundaries import AT_ONCE, IDLE_SECONDS, LIFETIME_SECONDS, MOST_WAITING, REQUIRED
 from acquisition.browser.errands import Errand
 from acquisition.browser.installation import find_chromium, unavailable
 from acquisition.transport.failures import RequestFailed, root_cause
@@ -54,7 +54,7 @@ class Browser:
         except RequestFailed as failure:
             if not self._settings.browser:
                 return [Finding("browser", "ok", failure.phrase)]
-            is_required = self._settings.browser_path or self._settings.browser_isolation == "strict"
+            is_required = self._settings.browser_path or self._settings.browser_isolation in REQUIRED
             return [Finding("browser", "failed" if is_required else "warning", failure.phrase)]
 
     async def aclose(self) -> None:

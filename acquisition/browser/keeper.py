@@ -17,7 +17,7 @@ import struct
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,7 +36,8 @@ class Plan:
     scratch: str
     doors: int
     isolate: bool
-    strict: bool
+    required: Sequence[str]
+    """The boundaries without which Chromium is not started."""
     memory_bytes: int
     lifetime_seconds: float
 
@@ -49,9 +50,9 @@ def main(plan: Plan, command: list[str]) -> None:
         has_namespace = plan.isolate and _try_namespace()
         doors = [socket.create_server(("127.0.0.1", 0)) for _ in range(plan.doors)]
         has_cgroup = cgroup is not None and _can_join(cgroup)
-        report = json.dumps({"namespace": has_namespace, "cgroup": has_cgroup})
-        socket.send_fds(line, [report.encode()], [door.fileno() for door in doors])
-        if plan.strict and not (has_namespace and has_cgroup):
+        granted = {"namespace": has_namespace, "cgroup": has_cgroup}
+        socket.send_fds(line, [json.dumps(granted).encode()], [door.fileno() for door in doors])
+        if any(name in plan.required and not holds for name, holds in granted.items()):
             return
         # Whatever Chromium sends on its own account goes to a port where nobody listens.
         with socket.socket() as nowhere:

@@ -15,7 +15,7 @@ import structlog
 from playwright.async_api import BrowserType, Error, async_playwright
 
 from acquisition.browser import keeper
-from acquisition.browser.boundaries import AT_ONCE, LIFETIME_SECONDS, Boundaries
+from acquisition.browser.boundaries import AT_ONCE, LIFETIME_SECONDS, REQUIRED, Boundaries
 from acquisition.browser.broker import Door
 from acquisition.browser.installation import unavailable
 from acquisition.browser.instance import Instance
@@ -52,18 +52,22 @@ class Launcher:
 
     @asynccontextmanager
     async def launched(self) -> AsyncIterator[Instance]:
-        async with async_playwright() as playwright, AsyncExitStack() as stack:
+        async with AsyncExitStack() as stack:
+            try:
+                playwright = await stack.enter_async_context(async_playwright())
+            except Exception as error:  # Playwright raises a bare one when its driver dies
+                raise unavailable(say("browser.no_driver")) from error
             try:
                 instance = await self._launch(playwright.chromium, stack, sandbox=True)
             except RequestFailed:
-                if self._is_strict:
+                if "sandbox" in self._required:
                     raise
                 instance = await self._launch(playwright.chromium, stack, sandbox=False)
             yield instance
 
     @property
-    def _is_strict(self) -> bool:
-        return self.settings.browser_isolation == "strict"
+    def _required(self) -> tuple[str, ...]:
+        return REQUIRED.get(self.settings.browser_isolation, ())
 
     async def _launch(self, kind: BrowserType, stack: AsyncExitStack, *, sandbox: bool) -> Instance:
         scratch = stack.enter_context(
@@ -96,7 +100,7 @@ class Launcher:
             scratch=scratch,
             doors=AT_ONCE,
             isolate=self.settings.browser_isolation != "proxy_only",
-            strict=self._is_strict,
+            required=self._required,
             memory_bytes=self.settings.browser_megabytes * 2**20,
             lifetime_seconds=LIFETIME_SECONDS,
         )
@@ -110,8 +114,9 @@ class Launcher:
         log.info("browser did not start", error=error.message[-2000:])
         with suppress(OSError, ValueError):
             boundaries, _ = _hear_keeper(listener, stack, sandbox=True)
-            if self._is_strict and boundaries.lacking:
-                return unavailable(sentences(*boundaries.lacking, say("browser.strict")))
+            if lacking := boundaries.lacking(self._required):
+                setting = say("browser.strict", isolation=self.settings.browser_isolation)
+                return unavailable(sentences(*lacking, setting))
         return unavailable(say("browser.did_not_start", path=self.program))
 
 

@@ -153,8 +153,8 @@ class AcquisitionSettings(Section):
     """Read pages that need scripts in Chromium, when it is installed."""
     browser_path: str | None = None
     """Chromium's program. When unset, it is looked for on `PATH`."""
-    browser_isolation: Literal["best_effort", "strict", "proxy_only"] = "best_effort"
-    """`strict` requires a network namespace, a cgroup and the sandbox. `proxy_only` wants only the last."""
+    browser_isolation: Literal["best_effort", "sandboxed", "strict", "proxy_only"] = "best_effort"
+    """`sandboxed` requires the sandbox and a namespace, `strict` a cgroup too. `proxy_only` tries less."""
     browser_megabytes: int = Field(2048, ge=256, le=65_536)
     """The memory of all the browser's processes together, in MiB."""
     proxy: Annotated[str, AfterValidator(_proxy)] | None = None

@@ -198,7 +198,9 @@ async def test_the_browser_keeps_its_sandbox_under_the_filter_of_system_calls(fi
 
     async with Site() as site:
         site.serve("/app", shell())
-        variables = os.environ | environment(tmp_path, FOOTNOTES_LOGS__LEVEL="info")
+        variables = os.environ | environment(
+            tmp_path, FOOTNOTES_LOGS__LEVEL="info", FOOTNOTES_ACQUISITION__BROWSER_ISOLATION="sandboxed"
+        )
         command = [*confined, FOOTNOTES, "fetch", site.url("app"), "--json"]
         ran = await asyncio.to_thread(
             subprocess.run, command, cwd=tmp_path, env=variables, capture_output=True, text=True
@@ -206,3 +208,21 @@ async def test_the_browser_keeps_its_sandbox_under_the_filter_of_system_calls(fi
 
     assert (json.loads(ran.stdout)["backend"], SENTENCE in ran.stdout) == ("browser", True), ran.stderr
     assert re.search("namespace=True.*sandbox=True", ran.stderr), ran.stderr
+
+
+@pytest.mark.thorough
+@needs_chromium()
+def test_a_browser_that_must_be_sandboxed_does_not_start_where_namespaces_are_denied(tmp_path):
+    if not ctypes.util.find_library("seccomp"):
+        pytest.skip("needs libseccomp")
+    profile = json.loads((DEPLOY / "seccomp.json").read_text())
+    [for_namespaces] = profile["syscalls"][0]["args"]
+    for_namespaces["value"] |= confining.NAMESPACES["user"]
+    (tmp_path / "denying.json").write_text(json.dumps(profile))
+    variables = os.environ | environment(tmp_path, FOOTNOTES_ACQUISITION__BROWSER_ISOLATION="sandboxed")
+
+    command = [sys.executable, confining.__file__, "denying.json", FOOTNOTES, "doctor"]
+    told = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True).stdout
+
+    assert re.search("no network namespace.*sandboxed.*not started", " ".join(told.split())), told
+    assert "cgroup" not in told

@@ -202,6 +202,14 @@ async def test_the_findings_tell_the_truth_and_strict_starts_only_within_every_b
     assert cgroup not in lacking or str(cgroup.detail) in str(strict.detail)
 
 
+async def test_a_driver_that_cannot_start_is_told_like_a_missing_browser(tmp_path, monkeypatch):
+    monkeypatch.setenv("PLAYWRIGHT_NODEJS_PATH", "false")
+    async with fetching(tmp_path) as fetcher:
+        [finding] = await fetcher.diagnose()
+
+    assert "driver did not start" in str(finding.detail)
+
+
 def test_a_cgroup_is_made_only_where_the_memory_controller_is_shared_out(tmp_path):
     controllers = tmp_path / "cgroup.subtree_control"
     assert make_cgroup(tmp_path / "gateway", 1024) is None
