@@ -31,6 +31,7 @@ from tests.fakes.proxy import FakeProxy, everything_is_public
 from tests.fakes.searxng import result
 from tests.fakes.site import SENTENCE, shell
 from tests.support.extraction import InProcess
+from tests.support.postgres import own_postgres
 from tests.support.waiting import eventually
 
 SHORT_LEASE = 3.0
@@ -74,7 +75,7 @@ async def processes(url, clock):
 @pytest.fixture
 def start(processes, start, site):
     site.serve("/page")
-    return lambda number, **settings: start(database=processes[number], **{"robots": False} | settings)
+    return lambda number, **settings: start(**{"database": processes[number], "robots": False} | settings)
 
 
 @pytest.fixture
@@ -247,6 +248,26 @@ async def test_a_request_is_cut_off_when_its_turn_is_no_longer_counted(start, si
 
     assert "lost its turn" in str((await fetching).detail)
     await eventually(lambda: not site.active)
+
+
+@pytest.mark.thorough
+async def test_a_restart_of_the_database_lets_no_third_request_through(start, site, clock):
+    site.hold("/page")
+    async with own_postgres() as server, Database.open(server.url, clock) as one:
+        holder = start(0, database=one)
+        held = asyncio.gather(*(holder.fetch(site.url("page")) for _ in range(2)))
+        await eventually(lambda: site.active == 2)
+        await server.stop()
+        await server.start()
+
+        async with Database.open(server.url, clock) as other:
+            hasty = start(0, database=other, origin_wait_seconds=0.5)
+            assert (await hasty.fetch(site.url("page"))).code == "origin_throttled"
+            site.release()
+            await held
+            assert (await start(0, database=other).fetch(site.url("page"))).ok
+
+    assert site.most_active == 2
 
 
 async def test_arxiv_gets_one_query_at_a_time_from_all_and_at_its_pace(searchers, monkeypatch):
