@@ -1,7 +1,4 @@
-from dataclasses import asdict
-from typing import Any
-
-from acquisition.outcomes import SearchOutcome
+from acquisition.search_json import search_json
 from config.errors import FootnotesError, Invalid
 from config.phrases import say
 from gateway.cli.running import Exit, Shell, action
@@ -27,24 +24,10 @@ async def search(
         if attempt.detail:
             console.remark(attempt.detail)
     if as_json:
-        console.json(_search_json(outcome))
+        console.json(search_json(outcome))
     else:
         for n, hit in enumerate(outcome.hits, start=1):
             console.text(f"{n}. {hit.title}\n   {hit.url}\n   {hit.snippet}".rstrip())
     if not outcome.hits:
         console.remark(say("cli.search_failed" if outcome.failed else "cli.no_results"))
     return Exit.FAILED if outcome.failed else Exit.DONE
-
-
-def _search_json(outcome: SearchOutcome) -> dict[str, Any]:
-    return {
-        "ok": not outcome.failed,
-        "query": outcome.query,
-        "results": [
-            asdict(hit) | {"published": hit.published and str(hit.published)} for hit in outcome.hits
-        ],
-        "attempts": [
-            {"provider": each.provider, "result": each.result, "detail": each.detail and each.detail.render()}
-            for each in outcome.attempts
-        ],
-    }

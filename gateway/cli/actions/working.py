@@ -14,13 +14,13 @@ from gateway.cli.output import Output
 from gateway.cli.running import Exit, Shell, action
 from gateway.home import running_gateway
 from gateway.presenters import presenter_of
+from gateway.runs import foreground
 from gateway.runs.snapshot import Snapshot
 from gateway.vault.keeping import catch_up
 from notifications import receipts
 from storage.runs import queries
-from storage.runs.events import RUNS_CHANGED
 from storage.runs.gates import Verdict
-from storage.runs.model import ACTIVE, Run, Status
+from storage.runs.model import Run, Status
 from storage.transactions import Reader, Transaction
 
 _EXITS = {Status.COMPLETED: Exit.DONE, Status.PARTIAL: Exit.DONE, Status.WAITING: Exit.AT_A_GATE}
@@ -86,41 +86,23 @@ async def _work(
 
 async def see_through(shell: Shell, app: App, enqueue: Callable[[Transaction], Run]) -> Run:
     """Work the run that `enqueue` queues until it ends or waits for a person. Ctrl-C cancels it."""
-
-    def claim(tx: Transaction) -> Run:
-        # Claimed as it is queued, so that a gateway does not take it.
-        run = enqueue(tx)
-        return app.runner.claim(tx, run) if run.status is Status.QUEUED else run
-
-    console, run = shell.console, await app.database.write(claim)
+    console, run = shell.console, await app.database.write(foreground.claimed, app.runner, enqueue)
     console.remark(say("cli.started", kind=presenter_of(run).label(run), run=run.id))
     for remark in presenter_of(run).remarks(run):
         console.remark(remark)
+    told = run.stage
+
+    async def tell_progress(run: Run) -> None:
+        nonlocal told
+        if run.stage != told:
+            console.remark(state_of(run, Standing(app.clock.now())))
+            told = run.stage
+
     try:
-        async with asyncio.TaskGroup() as tasks:
-            working = tasks.create_task(_advance_all(app, run))
-            await _tell_progress(shell, app, run)
-            working.cancel()
+        await foreground.work(app.database, app.runner, run, tell_progress)
     except asyncio.CancelledError:
         with suppress(Conflict):
             await app.database.write(app.services.runs.cancel, run.id, operator())
             console.remark(say("chat.now_cancelled", run=run.id))
         raise
     return await app.database.read(queries.get, run.id)
-
-
-async def _advance_all(app: App, run: Run) -> None:
-    if run.owner:
-        await app.runner.advance(run)
-    await app.runner.serve(only=run.id)  # its children, and then itself again
-
-
-async def _tell_progress(shell: Shell, app: App, run: Run) -> None:
-    """Until the run has ended or waits for a person."""
-    told = run.stage
-    with app.database.wakeups.listen(RUNS_CHANGED) as changes:
-        while (run := await app.database.read(queries.get, run.id)).status in ACTIVE:
-            if run.stage != told:
-                shell.console.remark(state_of(run, Standing(app.clock.now())))
-                told = run.stage
-            await changes.wait()
