@@ -60,7 +60,8 @@ class Site:
         response = await self._answer(visit)
         if not response.prepared:
             response.headers.update(SAFETY_HEADERS)
-            if visit.secret != held:
+            # Another site's form arrives without the cookie, and must not be able to replace it.
+            if visit.secret != (held if request.method == "GET" else secret):
                 visit.set_cookie(response, COOKIE, visit.secret, sessions.LIFETIME)
         return response
 

@@ -127,6 +127,8 @@ async def coast(folder, clock, *fakes, manual=None, **variables):
         searxng.results = search
         file = f"""
             research.allow_thin = true
+            search = {{ provider_seconds = 300, total_seconds = 900 }}
+            acquisition = {{ request_seconds = 600, total_seconds = 1800 }}
             endpoints.fake = {{ base_url = "{model.endpoint()["base_url"]}", context_window = 32000 }}
             prices."fake/model" = {{ input = 1, output = 2 }}
         """

@@ -21,7 +21,7 @@ from tests.support.panel import DESKTOP, PHONE, browsing, chromium_process, link
 from tests.support.shared_data import sqlite_doc
 
 LOOKS = [*product(("desktop", "phone"), ("en", "ar"), ("light", "dark"))]
-QUESTION = "How does checkpointing work in SQLite's write-ahead log?"
+QUESTION = "When does SQLite checkpoint its write-ahead log automatically?"
 
 
 async def in_the_menu(page):

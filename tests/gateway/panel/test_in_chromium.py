@@ -61,10 +61,10 @@ async def test_from_signing_in_to_an_export_through_a_dropped_connection(coast, 
     await page.keyboard.press("Control+Enter")
 
     await page.get_by_text("Edit the plan").click()
-    await page.get_by_label("What should change?").fill("How tall is the Fog lighthouse?")
+    await page.get_by_label("What should change?").fill("How far is the foghorn heard?")
     await expect(page.get_by_role("button", name="Approve and start")).to_be_hidden()
     await page.get_by_role("button", name="Make the change").click()
-    await expect(page.locator(".plan .task").last).to_have_text("How tall is the Fog lighthouse?")
+    await expect(page.locator(".plan .task").last).to_have_text("How far is the foghorn heard?")
     assert coast.searxng.queries == []
 
     coast.searxng.hold("/search")

@@ -167,6 +167,8 @@ async def test_a_form_from_elsewhere_changes_nothing(start, visit):
         assert (await visitor.post("/panel/sign-out", {"_csrf": token})).status == 403
     assert (await visitor.post("/panel/sign-out", headers={"Sec-Fetch-Site": "same-site"})).status == 403
     assert (await visitor.get("/panel/sign-out")).status == 404
+    without_cookie = await (await visit(gateway, None)).http.post("/panel/preferences")
+    assert (without_cookie.status, "Set-Cookie" in without_cookie.headers) == (403, False)
     assert await is_signed_in(visitor)
 
 
