@@ -1,8 +1,9 @@
 """The runs that one person may see, at a door that is no chat: the API, the panel and MCP."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import ColumnElement, false, select
+from sqlalchemy import ColumnElement, Select, false, select
 
 from config.errors import NotFound
 from config.phrases import say
@@ -12,6 +13,8 @@ from storage.runs import queries, questions, tables
 from storage.runs.model import SCHEDULED, Run, Status
 from storage.runs.tables import runs
 from storage.transactions import Reader
+
+_COMMON = 300  # matches
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,20 +43,35 @@ def page(
     """Newest first, and the `before` of the next page, if there is one."""
     # Only numbers are asked for first, which an index has without any row being read.
     query = select(runs.c.serial).where(Readers.only(reader, person).may_see, *_conditions(wanted))
-    if words := questions.holding(wanted.words):
-        query = query.join(tables.questions).where(*words)
     if before is not None:
         query = query.where(runs.c.serial < before)
+    if words := questions.holding(wanted.words):
+        query = _with_words(reader, query, words)
     serials = reader.values(query.order_by(runs.c.serial.desc()).limit(limit + 1))
     found = queries.matching(reader, runs.c.serial.in_(serials[:limit]))
     return found, str(serials[limit - 1]) if len(serials) > limit else None
 
 
+def _with_words(reader: Reader, query: Select[Any], words: list[ColumnElement[bool]]) -> Select[Any]:
+    """Rare words are found soonest among the questions, and common ones by going down the list."""
+    serial = tables.questions.c.serial
+    newest = reader.values(select(serial).where(*words).order_by(serial.desc()).limit(_COMMON))
+    if len(newest) < _COMMON:
+        return query.where(runs.c.serial.in_(newest))
+    return query.join(tables.questions).where(runs.c.serial <= newest[0], *words)
+
+
 def _conditions(wanted: Wanted) -> list[ColumnElement[bool]]:
-    conditions = [runs.c.archived == wanted.archived, runs.c.parent_id.is_(None), runs.c.origin != SCHEDULED]
-    if wanted.statuses:
-        conditions.append(runs.c.status.in_(wanted.statuses))
-    for column, value in ((runs.c.kind, wanted.kind), (runs.c.project, wanted.project)):
+    """Those that turn most runs away come first, since SQLite tries them in this order."""
+    conditions: list[ColumnElement[bool]] = []
+    for column, value in ((runs.c.project, wanted.project), (runs.c.kind, wanted.kind)):
         if value:
             conditions.append(column == value.lower() if value.isprintable() else false())
-    return conditions
+    if wanted.statuses:
+        conditions.append(runs.c.status.in_(wanted.statuses))
+    return [
+        *conditions,
+        runs.c.archived == wanted.archived,
+        runs.c.parent_id.is_(None),
+        runs.c.origin != SCHEDULED,
+    ]

@@ -55,7 +55,7 @@ def document(operations: Sequence[Operation]) -> Json:
             "schemas": definitions["$defs"],
             "responses": {
                 str(status): _problem(status, references[Problem])
-                for status in sorted({status for each in operations for status in _refusals(each)})
+                for status in sorted({status for each in operations for status in refusals(each)})
             },
         },
     }
@@ -63,9 +63,7 @@ def document(operations: Sequence[Operation]) -> Json:
 
 def _operation(operation: Operation, references: dict[type, Json]) -> Json:
     summary, _, description = (inspect.getdoc(operation.handler) or "").partition("\n\n")
-    refusals = {
-        str(each): {"$ref": f"#/components/responses/{each}"} for each in sorted(_refusals(operation))
-    }
+    refused = {str(each): {"$ref": f"#/components/responses/{each}"} for each in sorted(refusals(operation))}
     described = {
         "operationId": operation.handler.__name__,
         "tags": [operation.tag],
@@ -73,7 +71,7 @@ def _operation(operation: Operation, references: dict[type, Json]) -> Json:
         "description": f"For {operation.needs}. {description}".strip(),
         "parameters": list(_parameters(operation)),
         "requestBody": _request_body(operation, references),
-        "responses": {str(operation.status): _success(operation, references), **refusals},
+        "responses": {str(operation.status): _success(operation, references), **refused},
     }
     return {name: value for name, value in described.items() if value}
 
@@ -114,7 +112,8 @@ def _request_body(operation: Operation, references: dict[type, Json]) -> Json | 
         return None
     schema = references[shapes[0]] if len(shapes) == 1 else {"anyOf": [references[each] for each in shapes]}
     is_required = any(field.is_required() for field in shapes[0].model_fields.values())
-    return {"required": is_required, "content": {"application/json": {"schema": schema}}}
+    example = {"example": operation.example} if operation.example else {}
+    return {"required": is_required, "content": {"application/json": {"schema": schema, **example}}}
 
 
 def _success(operation: Operation, references: dict[type, Json]) -> Json:
@@ -124,7 +123,7 @@ def _success(operation: Operation, references: dict[type, Json]) -> Json:
     return said | {"content": {each: {} for each in operation.reply}} if operation.reply else said
 
 
-def _refusals(operation: Operation) -> set[int]:
+def refusals(operation: Operation) -> set[int]:
     """They follow from what it takes and from whether it writes."""
     takes_a_body, writes = bool(operation.bodies or operation.takes_uploads), operation.method != "GET"
     can = {

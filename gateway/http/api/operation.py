@@ -40,6 +40,8 @@ class Operation:
     """How often one member may call it."""
     headers: dict[str, str]
     """Others that it reads, each with its meaning."""
+    example: Json | None
+    """Of its body."""
     takes: dict[str, Any]
 
     @property
@@ -79,6 +81,7 @@ class Operations:
         keyed: bool = False,
         per_minute: int | None = None,
         headers: dict[str, str] | None = None,
+        example: Json | None = None,
     ) -> Callable[[H], H]:
         def add(handler: H) -> H:
             operation = Operation(
@@ -92,6 +95,7 @@ class Operations:
                 keyed=keyed,
                 per_minute=per_minute,
                 headers=headers or {},
+                example=example,
                 takes=get_type_hints(handler),
             )
             self.declared.append(operation)

@@ -83,19 +83,21 @@ def _is_meant(shape: type[BaseModel], fields: Mapping[str, Any]) -> bool:
 
 
 def _read(shape: type[M], fields: Mapping[str, Any]) -> M:
+    for location in _unstorable_in(fields, ()):
+        raise Invalid(Problem(location, say("api.not_text")).phrase)
     try:
-        read = shape.model_validate(fields)
+        return shape.model_validate(fields)
     except ValidationError as error:
         raise as_invalid(error, shape) from None
-    # Afterwards, since some fields drop such characters by themselves.
-    for location in _unstorable_in(dict(read), ()):
-        raise Invalid(Problem(location, say("api.not_text")).phrase)
-    return read
 
 
 def _unstorable_in(value: object, location: tuple[str | int, ...]) -> Iterator[tuple[str | int, ...]]:
     if isinstance(value, str) and _UNSTORABLE.search(value):
         yield location
-    elif isinstance(value, dict | tuple | list):
-        for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _unstorable_in(inner, (*location, step))
+    elif isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _unstorable_in(name, location)
+            yield from _unstorable_in(inner, (*location, name))
+    elif isinstance(value, list):
+        for position, inner in enumerate(value):
+            yield from _unstorable_in(inner, (*location, position))

@@ -85,7 +85,14 @@ async def list_routes(call: Call, query: Paging) -> Json:
     return query.page((await call.database.read(as_json.routes_json, call.services.alerting))["items"])
 
 
-@api("POST", "/routes", KnownRoute, status=201, keyed=True)
+@api(
+    "POST",
+    "/routes",
+    KnownRoute,
+    status=201,
+    keyed=True,
+    example={"name": "ops", "to": "terminal", "events": ["run.*"]},
+)
 async def add_route(call: Call, body: Route) -> Json:
     """Add a route, which applies at once."""
 
@@ -121,7 +128,7 @@ async def list_silences(call: Call, query: Paging) -> Json:
     return query.page((await call.database.read(as_json.silences_json))["items"])
 
 
-@api("POST", "/silences", Silence, status=201, keyed=True)
+@api("POST", "/silences", Silence, status=201, keyed=True, example={"duration": "2h"})
 async def begin_silence(call: Call, body: SilenceRequest) -> Json:
     """Hold alerts back for a while."""
     return await call.once(

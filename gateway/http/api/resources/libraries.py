@@ -90,7 +90,14 @@ async def list_libraries(call: Call, query: Paging) -> Json:
     return await call.database.read(listed)
 
 
-@api("POST", "/libraries", Run, status=202, keyed=True)
+@api(
+    "POST",
+    "/libraries",
+    Run,
+    status=202,
+    keyed=True,
+    example={"name": "guide", "urls": ["https://example.org/guide/"]},
+)
 async def add_sites(call: Call, body: Sites) -> web.Response:
     """Add sites to a library."""
     return await call.start_once(

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Annotated, Literal
 
 from aiohttp import web
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, Field
 
 from config.phrases import Language
 from config.settings.alerts import KINDS
@@ -40,10 +40,6 @@ class InProject(Request):
 
 class NewResearch(InProject, ResearchRequest):
     """Only `question` is needed: 10 to 2,000 characters. An option's name in chat is understood too."""
-
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"question": "What is a receipt?", "library": "manual"}]}
-    )
 
 
 class NewCrawl(InProject, CrawlRequest):
@@ -84,7 +80,14 @@ class Archiving(Input):
     archived: bool = True
 
 
-@api("POST", "/runs", replies.Run, status=202, keyed=True)
+@api(
+    "POST",
+    "/runs",
+    replies.Run,
+    status=202,
+    keyed=True,
+    example={"question": "What is a receipt?", "library": "manual"},
+)
 async def start_run(call: Call, body: NewResearch | NewCrawl) -> web.Response:
     """Start research, a swarm or a crawl."""
     run = await call.database.write(replace(call.starter, project=body.project).start, body, call.key)

@@ -70,7 +70,7 @@ async def list_tokens(call: Call, query: Paging) -> Json:
 
 
 # A member who could issue one could outlast their own token's expiry. A key would have the secret stored.
-@api("POST", "/tokens", IssuedToken, status=201, needs="admins")
+@api("POST", "/tokens", IssuedToken, status=201, needs="admins", example={"holder": "nightly"})
 async def issue_token(call: Call, body: NewToken) -> Json:
     """Issue a token."""
     tokens, holder = call.bearer.tokens, holder_named(body.holder)

@@ -47,7 +47,14 @@ async def list_watches(call: Call, query: Paging) -> Json:
     return await call.database.read(listed)
 
 
-@api("POST", "/watches", Watch, status=201, keyed=True)
+@api(
+    "POST",
+    "/watches",
+    Watch,
+    status=201,
+    keyed=True,
+    example={"url": "https://example.org/news/", "every": "6h", "to": "terminal"},
+)
 async def make_watch(call: Call, body: SiteWatchRequest | TopicWatchRequest) -> Json:
     """Watch a site or a topic.
 
