@@ -55,6 +55,7 @@ async def test_a_format_goes_by_its_usual_names(start, telegram, site, typed):
     assert "docx" in (await told(telegram, f"/research {QUESTION} format:doc")).text
 
 
+@pytest.mark.thorough
 async def test_the_command_line_writes_what_the_files_ending_names(tmp_path, site):
     def run(*arguments):
         return footnotes(tmp_path, environment(tmp_path), *arguments)

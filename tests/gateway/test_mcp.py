@@ -226,6 +226,7 @@ async def test_an_agent_decides_on_a_plan_and_only_a_person_on_a_report(workshop
         assert ANSWER in (await used(client, "status", run=run["id"]))["report"]
 
 
+@pytest.mark.thorough
 async def test_a_swarm_and_a_crawl_into_a_library_that_can_then_be_searched(workshop, site):
     async with direct(workshop) as client:
         assert ANSWER in (await used(client, "swarm", **BRIEF, workers=2))["report"]
@@ -236,6 +237,7 @@ async def test_a_swarm_and_a_crawl_into_a_library_that_can_then_be_searched(work
         assert ANSWER in found["items"][0]["excerpt"]
 
 
+@pytest.mark.thorough
 async def test_a_local_only_library_is_closed_to_agents(tmp_path, variables, workshop):
     (tmp_path / "tarn.md").write_text("The Tarn lighthouse is 41 metres tall.")
     await footnotes(tmp_path, variables, "library", "add", "ours", "tarn.md", "--local-only")

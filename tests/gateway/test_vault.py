@@ -108,6 +108,7 @@ async def test_a_note_on_a_drive_that_is_away_is_named_and_removed_when_it_is_ba
     assert (listed(vault), await app.database.read(ledger.orphaned)) == ([], [])
 
 
+@pytest.mark.thorough
 async def test_the_command_line_writes_its_own_notes_and_says_when_it_cannot(tmp_path, site, vault):
     def run(*arguments):
         variables = environment(tmp_path, FOOTNOTES_STORAGE__VAULT="~/my vault", HOME=str(tmp_path))

@@ -12,7 +12,6 @@ from gateway.cli.actions.history import present
 from gateway.cli.operator import operator
 from gateway.cli.output import Output
 from gateway.cli.running import Exit, Shell, action
-from gateway.home import running_gateway
 from gateway.presenters import presenter_of
 from gateway.runs import foreground
 from gateway.runs.snapshot import Snapshot
@@ -79,7 +78,7 @@ async def _work(
     if trouble := await catch_up(app):
         shell.console.remark(trouble)
     waiting, _ = await app.database.read(receipts.page, run=run.id, state="requested")
-    if waiting and not running_gateway(shell.configuration.home):
+    if waiting and not await app.database.read(app.member.leader):
         shell.console.remark(say("cli.alerts_wait_for_gateway"))
     return _EXITS.get(run.status, Exit.FAILED)
 
