@@ -20,6 +20,7 @@ from storage.transactions import Reader
 _SHOWN = (
     "id route event run_id addressed_to carried_by state detail created_at settled_at settled_by alert_id"
 )
+NEEDS_A_PERSON = deliveries.c.state.in_((State.UNCERTAIN, State.REFUSED)) & deliveries.c.settled_by.is_(None)
 
 
 @dataclass(frozen=True)

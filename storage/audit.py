@@ -31,5 +31,12 @@ def record(tx: Transaction, actor: object, what: Phrase) -> None:
 
 
 def latest(reader: Reader, limit: int) -> list[Entry]:
-    query = select(audit).order_by(audit.c.serial.desc()).limit(limit)
-    return [Entry(row.at, row.actor, row.what) for row in reader.all(query)]
+    return page(reader, limit=limit)[0]
+
+
+def page(reader: Reader, *, before: int | None = None, limit: int = 50) -> tuple[list[Entry], str | None]:
+    """Newest first, and what to pass as `before` for the next page, if there is one."""
+    query = select(audit).where(*([] if before is None else [audit.c.serial < before]))
+    rows = reader.all(query.order_by(audit.c.serial.desc()).limit(limit + 1))
+    following = str(rows[limit - 1].serial) if len(rows) > limit else None
+    return [Entry(row.at, row.actor, row.what) for row in rows[:limit]], following

@@ -20,12 +20,7 @@ def route_line(
 ) -> Phrase:
     ends = [each.ends_at for each in silences.active(reader) if each.is_on(route.name)]
     remarks = (
-        route.group_seconds and say("routing.grouped", time=duration(route.group_seconds)),
-        route.quiet_hours
-        and say("routing.quiet", hours=f"{route.quiet_hours} {route.timezone or ''}".strip()),
-        not route.content and say("routing.without_content"),
-        route.include_private and say("routing.with_private"),
-        route.fallback and say("routing.falls_back", name=route.fallback),
+        *remarks_on(route),
         alerting.routes.is_in_file(route) and say("routing.from_file"),
         ends and say("routing.under_a_silence", until=_moment(max(ends), timezone)),
         mishaps.is_failing(reader, route.name) and say("routing.is_failing"),
@@ -33,6 +28,19 @@ def route_line(
     wording = "routing.route_line_here" if leads_here else "routing.route_line"
     line = say(wording, name=route.name, to=str(route.to), what=described(route))
     return sentences(line, *(each for each in remarks if isinstance(each, Phrase)))
+
+
+def remarks_on(route: Route) -> list[Phrase]:
+    """Those of its options that are not as usual."""
+    remarks = (
+        route.group_seconds and say("routing.grouped", time=duration(route.group_seconds)),
+        route.quiet_hours
+        and say("routing.quiet", hours=f"{route.quiet_hours} {route.timezone or ''}".strip()),
+        not route.content and say("routing.without_content"),
+        route.include_private and say("routing.with_private"),
+        route.fallback and say("routing.falls_back", name=route.fallback),
+    )
+    return [each for each in remarks if isinstance(each, Phrase)]
 
 
 def silence_line(silence: Silence, timezone: str) -> Phrase:

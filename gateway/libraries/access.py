@@ -60,7 +60,7 @@ def readable(reader: Reader, name: str, readers: Readers | None) -> Library:
 
 def changeable(reader: Reader, name: str, person: Person, readers: Readers | None) -> Library:
     library = readable(reader, name, readers)
-    if not _owns(person, library):
+    if not owns(person, library):
         raise Forbidden(say("library.not_yours", name=library.name))
     return library
 
@@ -92,7 +92,7 @@ def here(readers: Readers) -> Chat:
 
 def may_read(library: Library, readers: Readers | None) -> bool:
     """None stands for the operator's own doors."""
-    if readers is None or not library.channels or (readers.alone and _owns(readers.alone, library)):
+    if readers is None or not library.channels or (readers.alone and owns(readers.alone, library)):
         return True
     return any(chat.includes(readers.destination, readers.topic) for chat in library.channels)
 
@@ -110,5 +110,5 @@ def checked_name(typed: str) -> str:
     return name
 
 
-def _owns(person: Person, library: Library) -> bool:
+def owns(person: Person, library: Library) -> bool:
     return person.is_admin or library.creator in person.accounts

@@ -31,7 +31,7 @@ def set_settings(tx: Transaction, current: Current, changes: Mapping[str, object
         if value is not None:
             layers.require_editable(loaded, key)
             _require_fit_to_store(key, value)
-    wanted = layers.layered(loaded, stored).applied | changes
+    wanted = {**layers.layered(loaded, stored).applied, **changes}
     layers.validated(loaded, {key: value for key, value in wanted.items() if value is not None})
     for key, value in changes.items():
         _put(tx, "setting", key, value)

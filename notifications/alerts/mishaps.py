@@ -28,7 +28,11 @@ def failing_episode(route: str) -> str:
 
 
 def is_failing(reader: Reader, route: str) -> bool:
-    return failing_episode(route) in ledger.open_episodes(reader, "route")
+    return route in failing_routes(reader)
+
+
+def failing_routes(reader: Reader) -> set[str]:
+    return {each.removeprefix(failing_episode("")) for each in ledger.open_episodes(reader, "route")}
 
 
 def unsettled_episode(delivery: Delivery) -> str:

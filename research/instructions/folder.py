@@ -10,7 +10,7 @@ from typing import TypedDict
 from config.errors import ConfigError, Invalid
 from config.findings import Finding
 from config.phrases import Phrase, say
-from config.settings.models import ROLES, Role
+from config.settings.models import ROLES
 from config.spelling import suggestion
 from research.instructions.files import entries, plain_name, text_of
 from research.instructions.playbooks import Listing, body_of, listing_of
@@ -36,7 +36,7 @@ class Instructions:
 
     def snapshot(self, playbook: str | None = None) -> InstructionSet:
         """A broken file gives way to the defaults. Raises `Invalid` for a playbook that does not exist."""
-        own = {**self.roles_in_files(), **self.stored_roles}
+        own = self.roles_in_files() | dict(self.stored_roles)
         roles = {role: own.get(role) or default_for(role) for role in ROLES}
         if not playbook:
             return InstructionSet(roles=roles)
@@ -48,7 +48,7 @@ class Instructions:
             return InstructionSet(roles=roles, problems=(say("crew.playbook_not_used", name=name),))
         return InstructionSet(roles=roles, playbook=Playbook(name=name, text=text))
 
-    def roles_in_files(self) -> dict[Role, str]:
+    def roles_in_files(self) -> dict[str, str]:
         files = {plain_name(path): path for path in entries(self._roles)}
         return {role: text for role in ROLES if role in files and (text := _read(text_of, files[role])[0])}
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from config.addresses import TERMINAL, Account, access_entry
+from config.addresses import TERMINAL, access_entry
 from config.errors import Invalid
 from config.phrases import LANGUAGES, say
 from config.settings.section import time_zone
 from config.spelling import suggestion
-from gateway.access.people import Role, accounts_of
+from gateway.access import granting
+from gateway.access.people import Role
 from gateway.chat import errands
 from gateway.chat.channels import local_time
 from gateway.chat.grammar import bare_word, first_word
@@ -17,9 +18,6 @@ from gateway.chat.turn import Reply, Turn
 from gateway.projects import service as projects
 from research.models import choose
 from storage import audit
-from storage.runs import queries
-from storage.runs.model import ENDED
-from storage.runs.tables import runs
 
 AUDIT_LINES = 20
 _CHANGES = {"allow": Role.MEMBER, "admin": Role.ADMIN, "revoke": Role.REVOKED, "forget": Role.STRANGER}
@@ -80,16 +78,10 @@ def access(turn: Turn, words: str) -> Reply:
         return Reply(turn.message(lines, say("access.usage")), for_sender_only=True)
     if change not in _CHANGES:
         raise Invalid(say("validation.not_a_choice", typed=change[:40], mend=suggestion(change, _CHANGES)))
-    role, entry = _CHANGES[change], _entry(turn, who)
-    if role is Role.ADMIN and not _is_one_person(turn, entry):
-        raise Invalid(say("access.admin_is_a_person"))
-    people.grant(turn.tx, entry, role, turn.person.account)
-    if role is Role.REVOKED:
-        turn.services.watches.stop_revoked(turn.tx, turn.person)
-        theirs = runs.c.asker.in_(accounts_of(turn.tx, Account.stored(entry))) & runs.c.parent_id.is_(None)
-        for run in queries.matching(turn.tx, theirs, runs.c.status.not_in(ENDED)):
-            turn.services.runs.stop(turn.tx, run, turn.person.name)
-    return turn.reply(say(f"access.now_{role}", entry=entry))
+    crowds = {str(turn.inbound.place.address.whole_chat), *turn.inbound.sender.groups}
+    crowds.discard(str(turn.person.account))
+    entry = _entry(turn, who)
+    return turn.reply(granting.set_role(turn.tx, turn.services, entry, _CHANGES[change], turn.person, crowds))
 
 
 def audit_trail(turn: Turn, _words: str) -> Reply:
@@ -119,10 +111,3 @@ def _entry(turn: Turn, who: str) -> str:
         raise Invalid(say("access.needs_an_id", typed=who[:40]))
     named = {"here": place.address.chat, "everyone": "*"}.get(word, who.strip("<@&#!>"))
     return access_entry(f"{platform}:{named}")
-
-
-def _is_one_person(turn: Turn, entry: str) -> bool:
-    """As far as the id tells: Discord's ids of people, servers and roles look alike."""
-    crowds = {str(turn.inbound.place.address.whole_chat), *turn.inbound.sender.groups}
-    is_crowd = entry in crowds and entry != str(turn.person.account)
-    return not (is_crowd or re.match(r"\w+:\*|slack:[CGDTE]|telegram:-", entry))

@@ -3,7 +3,7 @@
 from adapters.message import Button, Message, paragraph_of
 from config.errors import Conflict
 from config.phrases import Phrase, say
-from gateway.access import codes, linking, requests
+from gateway.access import codes, granting, linking, requests
 from gateway.access.people import Role
 from gateway.access.requests import AccessRequest
 from gateway.chat.buttons import Action, button
@@ -54,17 +54,11 @@ def pair(turn: Turn, code: str) -> Reply:
 
 
 def approve(turn: Turn, request_id: str) -> Reply:
-    request = requests.undecided(turn.tx, request_id)
-    turn.services.people.grant(turn.tx, str(request.account), Role.MEMBER, turn.person.account)
-    _tell(turn, request, say("access.you_are_in"))
-    return turn.reply(say("access.now_member", entry=str(request.account)))
+    return turn.reply(granting.approve(turn.tx, turn.services, request_id, turn.person))
 
 
 def deny(turn: Turn, request_id: str) -> Reply:
-    request = requests.undecided(turn.tx, request_id)
-    requests.deny(turn.tx, request, turn.person.account)
-    _tell(turn, request, say("access.you_were_denied"))
-    return turn.reply(say("access.denied", entry=str(request.account)))
+    return turn.reply(granting.deny(turn.tx, turn.services, request_id, turn.person))
 
 
 def link(turn: Turn, words: str) -> Reply:
@@ -99,8 +93,3 @@ def _decisions(
 ) -> tuple[Button, ...]:
     actions = (Action.APPROVE_ACCESS, Action.DENY_ACCESS)
     return tuple(button(turn.tx, action, request.id, language, naming=naming) for action in actions)
-
-
-def _tell(turn: Turn, request: AccessRequest, news: Phrase) -> None:
-    language = turn.services.channels.language_of(turn.tx, request.asked_in)
-    post(turn.tx, Letter(request.account.direct, Message((paragraph_of(news, language),)), "access.decided"))

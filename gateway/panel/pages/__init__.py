@@ -1,5 +1,6 @@
 """Every page, in the order of the menu."""
 
+from gateway.panel import admin
 from gateway.panel.page import Page
 from gateway.panel.pages import entrance, following, history, preferences, reading, shared, starting
 from gateway.panel.pages.entrance import SIGN_IN
@@ -9,4 +10,4 @@ __all__ = ["SIGN_IN", "all_pages"]
 
 def all_pages() -> list[Page]:
     own = (preferences, starting, history, following, reading, shared)
-    return [*entrance.pages(), *(page for module in own for page in module.PAGES)]
+    return [*entrance.pages(), *(page for module in own for page in module.PAGES), *admin.PAGES]
