@@ -11,6 +11,7 @@ _SECRET_SHAPES = re.compile(
     | (?<=/bot)\d+(?::|%3A)[\w-]+               # Telegram's token, which is in every URL
     | \b\d{5,}:[\w-]{30,}
     | \b[\w-]{23,28}\.[\w-]{6,7}\.[\w-]{27,}    # Discord's token
+    | \bfnt_[0-9a-z]{40}                       # a token that we issued
     | (?<=Bearer\ )[\w.~+/=-]{8,}
     | (?<=://)[^/\s:@]*:[^/\s]*(?=@)            # user and password in a URL
     """,
