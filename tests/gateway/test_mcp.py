@@ -141,7 +141,7 @@ async def test_sigterm_ends_it_although_its_input_is_open(tmp_path, variables, a
             process.kill()
 
 
-@pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.parametrize("mode", ["auto", pytest.param("legacy", marks=pytest.mark.thorough)])
 async def test_a_research_runs_over_http_and_a_cancelled_call_cancels_its_run(workshop, url, site, mode):
     assert OVER_HTTP["url"] == f"http://{http.DEFAULT_LISTEN}{http.PATH}"
     async with over_http(url, ADMIN_TOKEN, mode) as client:
@@ -183,6 +183,7 @@ async def test_http_needs_a_live_token_and_one_of_its_own_names(workshop, url):
     assert (await post("ping", {}, **session)).status_code == 401
 
 
+@pytest.mark.thorough
 async def test_a_run_outlasts_its_call_and_its_server_and_no_other_run_is_touched(opened, site):
     site.hold("/tarn")
     async with opened() as workshop, direct(workshop) as client:
@@ -200,6 +201,7 @@ async def test_a_run_outlasts_its_call_and_its_server_and_no_other_run_is_touche
             assert (await used(client, "status", run=other.id, wait_seconds=0.3))["status"] == "queued"
 
 
+@pytest.mark.thorough
 async def test_an_agent_has_a_members_limits_and_waits_for_a_slot(opened, site):
     site.hold("/tarn")
     async with opened(FOOTNOTES_RUNS__AT_ONCE="1") as workshop, direct(workshop) as client:

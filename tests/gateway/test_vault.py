@@ -64,6 +64,7 @@ async def test_a_private_run_is_the_bare_fact_unless_told_otherwise(
     assert (properties["status"], "Tarn" in f"{properties}{body}") == ("completed", in_full)
 
 
+@pytest.mark.thorough
 async def test_a_note_that_was_owed_when_the_process_ended_is_written_at_the_next_start(
     tmp_path, clock, slack, site, vault, with_vault, monkeypatch
 ):
@@ -95,6 +96,7 @@ async def test_a_vault_that_cannot_be_written_is_told_once_and_catches_up(
     assert (listed(vault), len(warnings())) == (sorted(f"{run_id(each)}.md" for each in answers), 1)
 
 
+@pytest.mark.thorough
 async def test_a_note_on_a_drive_that_is_away_is_named_and_removed_when_it_is_back(
     start, slack, site, vault, with_vault
 ):

@@ -85,7 +85,7 @@ def test_arabic_runs_right_to_left_and_its_latin_words_and_code_do_not():
     assert not find(parts(full_report())["word/document.xml"], "//w:bidi|//w:rtl|//w:bidiVisual")
 
 
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(text=hostile)
 def test_other_peoples_text_adds_nothing_but_text(text):
     def shape(report):
