@@ -96,7 +96,7 @@ async def list_libraries(call: Call, query: Paging) -> Json:
     Run,
     status=202,
     keyed=True,
-    example={"name": "guide", "urls": ["https://example.org/guide/"]},
+    example={"name": "guide", "urls": ["https://docs.example/guide/"]},
 )
 async def add_sites(call: Call, body: Sites) -> web.Response:
     """Add sites to a library."""

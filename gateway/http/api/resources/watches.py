@@ -53,7 +53,7 @@ async def list_watches(call: Call, query: Paging) -> Json:
     Watch,
     status=201,
     keyed=True,
-    example={"url": "https://example.org/news/", "every": "6h", "to": "terminal"},
+    example={"url": "https://docs.example/news/", "every": "6h", "to": "terminal"},
 )
 async def make_watch(call: Call, body: SiteWatchRequest | TopicWatchRequest) -> Json:
     """Watch a site or a topic.
