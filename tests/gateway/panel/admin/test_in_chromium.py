@@ -1,9 +1,12 @@
+from itertools import cycle
+
 import pytest
 
 from config.phrases import verbatim
 from config.settings.alerts import Route
 from notifications.model import Notice
 from tests.gateway.panel.admin.filling import ADMIN, fill
+from tests.gateway.panel.gallery import wear
 from tests.support.panel import PHONE, serious_faults
 
 pytestmark = pytest.mark.thorough
@@ -29,7 +32,7 @@ async def test_a_route_is_added_tested_and_removed(start, browse, site):
     assert not any(b"s3cret" in file.read_bytes() for file in gateway.app.configuration.home.glob("*.db*"))
 
     await page.click("main >> text=Remove")
-    await page.click("dialog >> text=Remove")
+    await page.click("dialog button.primary")
     await page.wait_for_selector("text=No routes yet")
 
 
@@ -71,7 +74,7 @@ async def test_files_are_uploaded_to_a_library_and_found(start, browse):
         ]
     )
     await page.click("button:text-is('Add')")
-    await page.wait_for_selector("#work >> text=was not read")
+    await page.wait_for_selector("#work .hint:has-text('noise.pdf')")
 
     await page.click(".shelf >> text=handbook")
     await page.get_by_label("Search this library").fill("dusk")
@@ -85,13 +88,13 @@ async def test_no_page_has_a_serious_fault_or_is_wider_than_a_phone(start, brows
     """The pages take turns at the two looks that differ most."""
     gateway = await start(slack)
     paths = await fill(gateway, slack, site, " " + "long" * 12)
-    looks = [await browse(gateway), await browse(gateway, viewport=PHONE, locale="ar", color_scheme="dark")]
-    faults = []
-    for turn, path in enumerate(paths.values()):
-        for page in looks:
-            await page.goto(path)
-            await page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-            if await page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-                faults.append(f"{path} is wider than {page.viewport_size}")
-        faults += await serious_faults(looks[turn % 2])
+    page, faults = await browse(gateway), []
+    for path, look in zip(paths.values(), cycle([("phone", "ar", "dark"), ("desktop", "en", "light")])):
+        await wear(page, *look)
+        await page.goto(path)
+        await page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        faults += await serious_faults(page)
+        await page.set_viewport_size(PHONE)
+        if await page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            faults.append(f"{path} is wider than a phone")
     assert faults == []

@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 
 import aiohttp
+import pytest
 
 from adapters.inbound import Sender
 from config.phrases import verbatim
@@ -18,6 +19,13 @@ from tests.support.waiting import eventually
 HOSTILE = '<img src=x onerror="hit()">{{7*7}}'
 FOR_MEMBERS = {"libraries", "watches", "projects", "tokens"}
 NOTES = ("notes.md", b"# Notes\n\nThe lamp is lit at dusk.")
+
+
+@pytest.fixture
+async def gateway(database_location, start):
+    """Once on each database."""
+    url = database_location if isinstance(database_location, str) else ""
+    return await start(FOOTNOTES_DATABASE_URL=url)
 
 
 async def until_it_says(visitor, path, words):
@@ -126,8 +134,7 @@ async def test_routes_are_explained_silenced_and_removed(start, visit, slack):
     assert "No routes yet" in (await visitor.post("/panel/routes/remove", {"name": "a/../b"})).text
 
 
-async def test_the_bell_and_the_banner_hold_a_warning_for_as_long_as_it_lasts(start, visit):
-    gateway = await start()
+async def test_the_bell_and_the_banner_hold_a_warning_for_as_long_as_it_lasts(gateway, visit):
     visitor, database = await visit(gateway), gateway.app.database
     for event in ("provider.auth_failed", "storage.low", "run.waiting"):
         await database.write(ledger.enter, Notice(event, verbatim(f"About {event}")), None, f"test:{event}")
@@ -143,9 +150,7 @@ async def test_the_bell_and_the_banner_hold_a_warning_for_as_long_as_it_lasts(st
     assert "No active warnings" in (await visitor.get("/panel/alerts?active=1")).text
 
 
-async def test_a_cost_that_is_unknown_is_not_shown_as_zero(start, visit):
-    gateway = await start()
-
+async def test_a_cost_that_is_unknown_is_not_shown_as_zero(gateway, visit):
     def spend(tx):
         today = [("tavily", None, "done")]
         earlier = [("openai", 1.5, "done"), ("openai", 0.25, "uncertain"), ("openai", None, "done")]
