@@ -31,18 +31,20 @@ async def in_the_menu(page):
 
 
 async def scenes_of(page, filled):
-    """The path of each page by name. One that ends in `-footnote` is shown with a footnote open."""
+    """The path of each page by name. The end of a name may tell `stage` what to open there."""
     runs = filled.runs
     await page.goto(f"{runs['written']}/share")
     shared = await page.input_value("#link")
     return {
-        **await in_the_menu(page),
-        "ask-swarm": "/panel/?kind=swarm",
+        "ask": "/panel/",
+        "ask-swarm-unfolded": "/panel/?kind=swarm",
         "ask-crawl": "/panel/?kind=crawl",
+        "runs": "/panel/runs",
         "runs-archive": "/panel/runs?archived=yes",
         "runs-no-match": "/panel/runs?q=zebra",
         **{f"run-{name}": path for name, path in runs.items()},
         **{f"run-{name}-footnote": runs[name] for name in ("manual", "arabic") if name in runs},
+        "run-plan-unfolded": runs["plan"],
         "log": f"{runs['written']}/log",
         "source": f"{runs['written']}/footnotes/1",
         "share": f"{runs['written']}/share",
@@ -54,6 +56,8 @@ async def scenes_of(page, filled):
 
 async def stage(page, name, path):
     await page.goto(path)
+    if name.endswith("-unfolded"):
+        await page.click(".fold summary")
     if name.endswith("-footnote"):
         await page.click(".marker")
         await page.wait_for_selector("#pane mark")
@@ -117,7 +121,8 @@ async def main(options, home):
                 empty = {f"empty-{name}": path for name, path in (await in_the_menu(page)).items()}
                 await photograph(page, empty, folder, options)
                 await fill(filled)
-                await photograph(page, await scenes_of(page, filled), folder, options)
+                scenes = await in_the_menu(page) | await scenes_of(page, filled)
+                await photograph(page, scenes, folder, options)
                 await page.context.clear_cookies()
                 await photograph(page, {"entrance": "/panel/sign-in"}, folder, options)
 
