@@ -150,7 +150,9 @@ def _activity(
         & deliveries.c.state.in_((State.UNCERTAIN, State.REFUSED))
         & deliveries.c.settled_by.is_(None)
     )
-    line = select(func.count().label("length"), func.min(deliveries.c.created_at).label("oldest"))
+    due_since = func.coalesce(deliveries.c.held_until, deliveries.c.created_at)  # quiet hours are no delay
+    oldest = func.min(due_since).filter(due_since <= reader.now)
+    line = select(func.count().label("length"), oldest.label("oldest"))
     [waiting] = reader.all(line.where(of_deliveries, deliveries.c.state == State.REQUESTED))
     counts = (
         reader.value(select(func.count()).where(each))

@@ -151,3 +151,15 @@ async def test_metrics_need_the_token_and_leave_out_what_is_unknown(start, slack
     ]
     assert measured["spent_today_usd", "openai"] == pytest.approx(0.25)
     assert ("spent_today_usd", "brave") not in measured
+
+
+async def test_a_message_that_is_held_on_purpose_waits_only_from_its_release(either_db, clock):
+    release = clock.now() + timedelta(hours=8)
+    letter = Letter(Address("telegram", "-100"), Message(()), "run.completed", held_until=release)
+    await either_db.write(posting.post, letter)
+
+    held = (await either_db.read(overview, Settings())).activity
+    clock.advance(hours=9)
+    released = (await either_db.read(overview, Settings())).activity
+
+    assert (held.waiting_deliveries, held.oldest_waiting_at, released.oldest_waiting_at) == (1, None, release)
