@@ -138,7 +138,8 @@ def _services(current: Current, member: Member, adapters: Mapping[str, Adapter])
     """What acts inside a transaction, and so needs neither the network nor a task."""
     settings = current.settings
     people, channels = People(settings.access), Channels(settings.chat)
-    conversations, alerts = Conversations(channels), build_alerts(settings, people, channels, current.safe)
+    conversations = Conversations(channels, settings.server)
+    alerts = build_alerts(settings, people, channels, current.safe)
     outcomes = Outcomes(channels, conversations, alerts)
     # A watch may delete a check that found nothing, so it hears last.
     announcers: list[Announcer] = [
