@@ -32,4 +32,5 @@ def index(tx: Transaction, run: Run) -> None:
 def holding(typed: str) -> list[ColumnElement[bool]]:
     """Conditions on `questions`, one for each word."""
     words = dict.fromkeys(word.strip(_QUOTES_AND_STOPS) or word for word in folded(typed).split())
-    return [questions.c.words.contains(word, autoescape=True) for word in [*words][:MOST_WORDS]]
+    rarest_first = sorted(words, key=len, reverse=True)  # as a rule
+    return [questions.c.words.contains(word, autoescape=True) for word in rarest_first[:MOST_WORDS]]
