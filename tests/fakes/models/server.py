@@ -27,7 +27,9 @@ class FakeModel:
         delay=0,
         outputs=("json_schema", "json_object", "plain"),
         context_window=None,
+        port=0,
     ):
+        self.port = port
         self.script, self.key, self.delay = script, key, delay
         self.outputs, self.context_window = outputs, context_window
         self.streams = True
@@ -42,7 +44,7 @@ class FakeModel:
         app.add_routes(self.routes())
         self._runner = web.AppRunner(app, handler_cancellation=True, access_log=None, shutdown_timeout=0.01)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        await web.TCPSite(self._runner, "127.0.0.1", self.port).start()
         self.origin = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
         self.url = f"{self.origin}/v1"
         return self
