@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 
 from acquisition.fetching.hops import Hop, Reply, Send
 from acquisition.fetching.tables import origin_pauses
@@ -24,6 +24,7 @@ from storage.transactions import Reader, Transaction
 # then longer than anybody waits, so that runs turn to other sites.
 BACK_OFF_SECONDS = (1, 1, 2, 2, 4, 4, 120)
 FORGOTTEN_AFTER = timedelta(minutes=10)
+_PAUSED_UNTIL = select(origin_pauses.c.until).where(origin_pauses.c.origin == bindparam("origin"))
 
 
 @dataclass
@@ -122,7 +123,7 @@ def _throttled(why: Phrase) -> RequestFailed:
 
 
 def _paused_until(reader: Reader, origin: str) -> datetime | None:
-    until: datetime | None = reader.value(select(origin_pauses.c.until).filter_by(origin=origin))
+    until: datetime | None = reader.value(_PAUSED_UNTIL, origin=origin)
     return until
 
 
