@@ -3,6 +3,8 @@
 import re
 from urllib.parse import unquote
 
+import pytest
+
 from config.phrases import say
 from storage.runs import queries
 from storage.runs.model import Shortfall
@@ -74,6 +76,7 @@ async def test_what_is_wrong_is_said_and_what_was_typed_is_kept(coast, visit):
     assert listed(await visitor.get("/panel/runs")) == []
 
 
+@pytest.mark.thorough
 async def test_a_draft_is_read_before_it_is_approved_and_an_old_page_approves_nothing(coast, visit):
     visitor, path = await visit(coast.gateway), await coast.run(model="fake/model", review_gate=True)
     draft = await visitor.get(path)
@@ -92,6 +95,7 @@ async def test_a_draft_is_read_before_it_is_approved_and_an_old_page_approves_no
     assert "Approved by operator" in (await visitor.get(await coast.at_rest(draft.url.name))).text
 
 
+@pytest.mark.thorough
 async def test_an_interrupted_run_is_resumed_and_a_running_one_cancelled(coast, visit):
     visitor, app = await visit(coast.gateway), coast.gateway.app
     coast.site.hold("/slow")
@@ -112,6 +116,7 @@ async def test_an_interrupted_run_is_resumed_and_a_running_one_cancelled(coast, 
     assert "Cancelled by operator" in (await visitor.get(await coast.at_rest(run.id))).text
 
 
+@pytest.mark.thorough
 async def test_a_comparison_has_a_footnote_in_every_cell_that_was_found(coast, visit):
     visitor, path = await visit(coast.gateway), await coast.run(kind="swarm", question=COMPARISON)
     table = await visitor.get(path)

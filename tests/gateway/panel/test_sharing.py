@@ -1,3 +1,5 @@
+import pytest
+
 from adapters.outbound import Part
 from gateway.panel.sharing import SharedLinks, unsigned_link
 from tests.gateway.panel import filling
@@ -7,6 +9,7 @@ from tests.support.panel import stored_bytes
 PUBLIC = "https://footnotes.example.org"
 
 
+@pytest.mark.thorough
 async def test_the_result_in_chat_links_to_its_report_and_the_database_holds_no_such_link(
     tmp_path, clock, stack, chat, visit
 ):

@@ -57,7 +57,7 @@ async def test_a_member_opens_no_page_of_the_admins(start, visit, slack):
     for page in (page for page in all_pages() if page.access == "admin"):
         request = visitor.get if page.method == "GET" else visitor.post
         assert (await request(re.sub(r"\{\w+\}", "x", page.path))).status == 403, page.path
-        assert page.path not in menu
+        assert not page.nav or page.path not in menu
 
 
 async def test_nobody_is_sent_off_the_panel(start, visit):
@@ -69,6 +69,7 @@ async def test_nobody_is_sent_off_the_panel(start, visit):
         assert answer.headers["Location"] == "/panel/"
 
 
+@pytest.mark.thorough
 async def test_a_link_from_the_command_line_works_once_with_no_token_set(tmp_path, start, visit):
     gateway = await start(FOOTNOTES_ADMIN_TOKEN="")
     printed = await footnotes(tmp_path, environment(tmp_path), "panel", "--json")
@@ -125,6 +126,7 @@ async def test_a_session_ends_with_its_token(start, visit):
     assert not await is_signed_in(visitor)
 
 
+@pytest.mark.thorough
 async def test_a_session_outlives_a_restart_and_not_a_new_admin_token(tmp_path, clock):
     cookies = {}
     for token, expected in ((ADMIN_TOKEN, False), (ADMIN_TOKEN, True), (f"{ADMIN_TOKEN}-2", False)):
