@@ -1,6 +1,7 @@
 """What lies behind a report: its footnotes, its log and its exports."""
 
 import asyncio
+from typing import Any
 
 from aiohttp import web
 from pydantic import BaseModel
@@ -29,7 +30,7 @@ class Export(BaseModel):
     format: FileFormat
 
 
-def reader_values(shown: Opened, base: str) -> dict[str, object]:
+def reader_values(shown: Opened, base: str) -> dict[str, Any]:
     """For reader.html. Its footnotes are under `base`."""
     report = shown.required_report()
     return {
@@ -51,10 +52,15 @@ async def footnote_in(visit: Visit, shown: Opened, base: str, *, for_outsiders: 
     reading = shown.footnotes.reading_behind(note)
     is_withheld = for_outsiders and bool(reading and (reading.private or not note.source.is_on_the_web))
     document = await _kept(visit, shown, reading) if reading and not is_withheld else None
-    values = {"note": note, "excerpts": excerpts(note, document), "base": base, "wording": wording}
+    values: dict[str, Any] = {
+        "note": note,
+        "excerpts": excerpts(note, document),
+        "base": base,
+        "wording": wording,
+    }
     if "bare" in visit.url.query:
-        return visit.fragment("footnote.html", status=200, **values)
-    return await visit.render("footnote_page.html", status=200, for_outsiders=for_outsiders, **values)
+        return visit.fragment("footnote.html", **values)
+    return await visit.render("footnote_page.html", for_outsiders=for_outsiders, **values)
 
 
 async def _kept(visit: Visit, shown: Opened, reading: Reading) -> Document | None:

@@ -30,7 +30,7 @@ async def share(visit: Visit) -> web.Response:
 
 async def report(visit: Visit) -> web.Response:
     shown, base, until = await _behind_the_link(visit)
-    return await visit.render("shared.html", status=200, until=until, **reader_values(shown, base))
+    return await visit.render("shared.html", until=until, **reader_values(shown, base))
 
 
 async def footnote(visit: Visit) -> web.Response:
