@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
 from sqlalchemy import bindparam, func, select
@@ -17,19 +17,24 @@ OUTCOMES = (Status.COMPLETED, Status.PARTIAL, Status.FAILED, Status.CANCELLED)
 _IS_SETTLED = calls.c.state == "done"
 _SPENDING = (
     select(
+        func.date(calls.c.started_at).label("day"),
         calls.c.provider,
-        func.count(),
-        func.coalesce(func.sum(calls.c.usd).filter(_IS_SETTLED), 0),
-        func.coalesce(func.sum(calls.c.usd).filter(~_IS_SETTLED), 0),
-        func.count().filter(calls.c.usd.is_(None), calls.c.is_paid),
+        func.count().label("calls"),
+        func.sum(calls.c.usd).filter(_IS_SETTLED).label("usd"),
+        func.sum(calls.c.usd).filter(~_IS_SETTLED).label("reserved_usd"),
+        func.count().filter(calls.c.usd.is_(None), calls.c.is_paid).label("unpriced"),
     )
-    .where(calls.c.started_at >= bindparam("start"), calls.c.started_at < bindparam("end"))
-    .group_by(calls.c.provider)
+    .where(calls.c.started_at >= bindparam("since"))
+    .group_by("day", calls.c.provider)
 )
-_ENDINGS = select(*(func.count().filter(runs.c.status == each) for each in OUTCOMES)).where(
-    runs.c.finished_at >= bindparam("start"),
-    runs.c.finished_at < bindparam("end"),
-    runs.c.parent_id.is_(None),
+# Among the conditions, the test for a parent would lead SQLite to that index, and through every run.
+_ENDINGS = (
+    select(
+        func.date(runs.c.finished_at).label("day"),
+        *(func.count().filter(runs.c.status == each, runs.c.parent_id.is_(None)) for each in OUTCOMES),
+    )
+    .where(runs.c.finished_at >= bindparam("since"))
+    .group_by("day")
 )
 
 
@@ -44,7 +49,7 @@ class Spent:
 
     @classmethod
     def sum(cls, parts: Iterable["Spent"]) -> "Spent":
-        return cls(*map(sum, zip(*map(astuple, parts), strict=True)))
+        return cls(*map(sum, zip(*(vars(each).values() for each in parts), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,17 @@ class Day:
 def last_days(reader: Reader, count: int) -> list[Day]:
     """Oldest first, and today last."""
     today = reader.now.astimezone(UTC).date()
-    return [_day(reader, today - timedelta(days=ago)) for ago in reversed(range(count))]
+    days = [today - timedelta(days=ago) for ago in reversed(range(count))]
+    since = datetime.combine(days[0], time(), UTC)
+    spending: defaultdict[str, dict[str, Spent]] = defaultdict(dict)
+    for row in reader.all(_SPENDING, since=since):
+        spending[str(row.day)][row.provider] = Spent(
+            row.calls, row.usd or 0, row.reserved_usd or 0, row.unpriced
+        )
+    endings: defaultdict[str, dict[str, int]] = defaultdict(lambda: dict.fromkeys(OUTCOMES, 0))
+    for row in reader.all(_ENDINGS, since=since):
+        endings[str(row.day)] = dict(zip(OUTCOMES, tuple(row)[1:], strict=True))
+    return [Day(day, spending[str(day)], endings[str(day)]) for day in days]
 
 
 def by_provider(days: Iterable[Day]) -> dict[str, Spent]:
@@ -73,10 +88,3 @@ def by_provider(days: Iterable[Day]) -> dict[str, Spent]:
             parts[provider].append(spent)
     sums = {provider: Spent.sum(each) for provider, each in parts.items()}
     return dict(sorted(sums.items(), key=lambda pair: (-pair[1].usd, pair[0])))
-
-
-def _day(reader: Reader, day: date) -> Day:
-    start = datetime.combine(day, time(), UTC)
-    span = {"start": start, "end": start + timedelta(days=1)}
-    spending = {row.provider: Spent(*tuple(row)[1:]) for row in reader.all(_SPENDING, **span)}
-    return Day(day, spending, dict(zip(OUTCOMES, reader.all(_ENDINGS, **span)[0], strict=True)))

@@ -13,6 +13,7 @@ from notifications.outbox.records import with_those_carried
 from notifications.tables import alerts, deliveries
 from storage.runs import queries
 from storage.runs.model import Run
+from storage.runs.tables import runs
 from storage.transactions import Reader, Transaction
 
 # Any text sorts after the empty one. SQLite would answer IS NOT NULL by reading every alert.
@@ -56,13 +57,13 @@ def page(
     query = select(alerts).where(*conditions, *([] if before is None else [alerts.c.serial < before]))
     rows = reader.all(query.order_by(alerts.c.serial.desc()).limit(limit + 1))
     following = str(rows[limit - 1].serial) if len(rows) > limit else None
-    return [_alert(reader, row) for row in rows[:limit]], following
+    return _alerts(reader, rows[:limit]), following
 
 
 def behind(reader: Reader, *conditions: ColumnElement[bool]) -> list[Alert]:
     """The alerts of such deliveries, oldest first."""
     query = select(alerts).join(deliveries, deliveries.c.alert_id == alerts.c.id).where(*conditions)
-    return [_alert(reader, row) for row in reader.all(query.order_by(deliveries.c.serial))]
+    return _alerts(reader, reader.all(query.order_by(deliveries.c.serial)))
 
 
 def carried_by(reader: Reader, delivery_id: DeliveryId) -> list[Alert]:
@@ -76,6 +77,10 @@ def not_yet_on(route: str) -> ColumnElement[bool]:
     return ~select(other.c.id).where(other.c.alert_id == alerts.c.id, other.c.route == route).exists()
 
 
-def _alert(reader: Reader, row: Row[Any]) -> Alert:
-    run = queries.find(reader, row.run_id) if row.run_id else None
-    return Alert(row.id, row.notice, run, row.raised_at, row.episode is not None)
+def _alerts(reader: Reader, rows: Sequence[Row[Any]]) -> list[Alert]:
+    ids = {row.run_id for row in rows if row.run_id}
+    about = {run.id: run for run in queries.matching(reader, runs.c.id.in_(ids))} if ids else {}
+    return [
+        Alert(row.id, row.notice, about.get(row.run_id), row.raised_at, row.episode is not None)
+        for row in rows
+    ]

@@ -27,7 +27,9 @@ ALERTS_ON_A_PAGE = 20
 MOST_TO_SETTLE = 5
 MOST_COLUMNS = 6  # up to here, a route has a column even if it took none of the page's alerts
 _MOST_RECEIPTS = 10_000
-_TO_SETTLE = NEEDS_A_PERSON & deliveries.c.prune_at.is_not(None) & deliveries.c.carried_by.is_(None)
+# IS NULL would lead SQLite to that column's index, and through nearly every delivery.
+_IS_ITS_OWN_MESSAGE = func.coalesce(deliveries.c.carried_by, "") == ""
+_TO_SETTLE = NEEDS_A_PERSON & deliveries.c.prune_at.is_not(None) & _IS_ITS_OWN_MESSAGE
 
 
 class Filter(BaseModel):

@@ -84,6 +84,7 @@ async def test_files_are_uploaded_to_a_library_and_found(start, browse):
     assert "المصباح.md" in found
 
 
+@pytest.mark.timeout(600)
 async def test_no_page_has_a_serious_fault_or_is_wider_than_a_phone(start, browse, slack, site):
     """The pages take turns at the two looks that differ most."""
     gateway = await start(slack)

@@ -12,8 +12,11 @@ from gateway.access import requests
 from gateway.panel import admin
 from notifications.alerts import ledger
 from notifications.model import Notice
+from storage.runs import life
+from storage.runs.model import Finished
 from storage.spending.ledger import calls
 from tests.gateway.panel.admin.filling import PAGES, fill
+from tests.support.runs import new_run
 from tests.support.waiting import eventually
 
 HOSTILE = '<img src=x onerror="hit()">{{7*7}}'
@@ -159,13 +162,18 @@ async def test_a_cost_that_is_unknown_is_not_shown_as_zero(gateway, visit):
                 call = {"kind": "model", "what": "", "is_paid": True, "tokens": 0, "state": state, "usd": usd}
                 tx.insert(calls, **call, provider=provider, started_at=tx.now - timedelta(days=ago))
 
+        parent = life.create(tx, new_run())
+        for run in (life.create(tx, new_run(parent_id=parent.id)), parent):
+            life.end(tx, run, Finished(b"", "", 1))
+
     await gateway.app.database.write(spend)
     page = await (await visit(gateway)).get("/panel/spend?days=7")
 
     rows = [" ".join(" ".join(row.itertext()).split()) for row in page.all("//section//tbody/tr")]
     assert rows == ["openai at least $1.50 $0.25 3 1", "tavily unknown – 1 1"]
     assert "Today unknown" in " ".join(page.all("//dl[@class='stats']/div[1]//text()"))
-    spent, reserved = (float(each) for each in page.all("//rect[contains(@class, 'series')]/@height"))
+    assert page.all("//dl[@class='stats']/div[4]/dd/text()") == ["1"]
+    spent, reserved, _ = map(float, page.all("//rect[contains(@class, 'series')]/@height"))
     assert round(spent / reserved) == 6
     assert len(page.all("//circle[@class='series-unknown']")) == 2
 
