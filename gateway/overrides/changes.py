@@ -35,7 +35,7 @@ def set_settings(tx: Transaction, current: Current, changes: Mapping[str, object
     layers.validated(loaded, {key: value for key, value in wanted.items() if value is not None})
     for key, value in changes.items():
         _put(tx, "setting", key, value)
-        shown = json.dumps(value, ensure_ascii=False)
+        shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         change = say("overrides.audit_set", key=key, value=shown)
         audit.record(tx, by.account, say("overrides.audit_reset", key=key) if value is None else change)
 

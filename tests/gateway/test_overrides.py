@@ -64,7 +64,7 @@ async def test_the_next_run_of_another_process_has_what_was_stored(opened, datab
     assert (await resolved(other)).max_rounds == 3
     trail = [str(each.what) for each in await other.database.read(audit.latest, 10)]
     assert trail[0] == "gave `research.max_rounds` back to the file"
-    assert 'set `research.max_rounds` to `"5"`' in trail
+    assert "set `research.max_rounds` to `5`" in trail
 
 
 async def test_what_needs_a_restart_waits_for_one_and_says_so(opened):
