@@ -58,6 +58,7 @@ async def stage(page, name, path):
     await page.goto(path)
     if name.endswith("-unfolded"):
         await page.click(".fold summary")
+        await page.evaluate("scrollTo(0, 0)")
     if name.endswith("-footnote"):
         await page.click(".marker")
         await page.wait_for_selector("#pane mark")
