@@ -145,7 +145,7 @@ async def test_a_server_that_is_set_up_wrongly_names_the_mend(searching, server,
 async def test_a_missing_table_or_extra_names_the_mend(start, searching, monkeypatch):
     assert "`[mcp.sea]`" in str(await (await start("mcp:sea")).searcher.preflight())
     monkeypatch.setitem(sys.modules, "mcp", None)
-    assert "`footnotes[mcp]`" in str(await (await searching()).searcher.preflight("mcp:sea"))
+    assert "`./run extra mcp`" in str(await (await searching()).searcher.preflight("mcp:sea"))
 
 
 async def test_no_server_outlives_an_owner_that_is_killed(server):
