@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -45,6 +45,13 @@ class Origins:
         self._origins: dict[str, _Origin] = {}
 
     async def __call__(self, send: Send, hop: Hop) -> Reply:
+        """A lost turn says nothing about the page, so the request gets a second one."""
+        for _ in range(2):
+            with suppress(TurnLost):
+                return await self._in_turn(send, hop)
+        raise _throttled(say("turns.lost", name=hop.host))
+
+    async def _in_turn(self, send: Send, hop: Hop) -> Reply:
         async with self._turn(hop) as origin:
             refusals_before = origin.refusals
             reply = await send(hop)
@@ -69,8 +76,6 @@ class Origins:
                 yield origin
         except NoTurn:
             raise _throttled(say("fetch.origin_busy", host=hop.host)) from None
-        except TurnLost:
-            raise _throttled(say("turns.lost", name=hop.host)) from None
         finally:
             origin.present -= 1
 

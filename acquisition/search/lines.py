@@ -1,6 +1,7 @@
 """Our line to one provider: its pace, its allowance, and a rest while it is down."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -29,17 +30,20 @@ class Line:
     async def ask(self, query: Query, meter: Meter | None = None, *, is_trial: bool = False) -> Results:
         """Raises `ProviderFailed`."""
         standing = self._standing.apart() if is_trial else self._standing
-        try:
-            async with self._turnstile.turn():
-                await standing.heed_rest()
-                await self._keep_pace()
-                call = partial(self._cleaned_results, query)
-                if not self.provider.is_paid:
-                    return await standing.watching(call)
-                order = Order("search", f"{query.site} {query.language} {query.text}", Results, call)
-                return await self._allowance.spend(standing, order, meter)
-        except TurnLost:
-            raise ProviderFailed(say("turns.lost", name=standing.name), trouble=None) from None
+        for _ in range(1 if self.provider.is_paid else 2):  # a lost turn says nothing about the provider
+            with suppress(TurnLost):
+                return await self._in_turn(query, standing, meter)
+        raise ProviderFailed(say("turns.lost", name=standing.name), trouble=None)
+
+    async def _in_turn(self, query: Query, standing: Standing, meter: Meter | None) -> Results:
+        async with self._turnstile.turn():
+            await standing.heed_rest()
+            await self._keep_pace()
+            call = partial(self._cleaned_results, query)
+            if not self.provider.is_paid:
+                return await standing.watching(call)
+            order = Order("search", f"{query.site} {query.language} {query.text}", Results, call)
+            return await self._allowance.spend(standing, order, meter)
 
     async def _keep_pace(self) -> None:
         if gap := self.provider.gap_seconds:

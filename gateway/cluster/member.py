@@ -40,6 +40,10 @@ class Member:
         return True
 
     @property
+    def answers_for_the_monitor(self) -> bool:
+        return True
+
+    @property
     def is_in_touch(self) -> bool:
         """With the database."""
         return True
@@ -79,13 +83,19 @@ class SharingMember(Member):
         self._database = database
         self._presence = presence
         self._length = settings.server.lease_seconds
-        self._renewed_at = self._in_touch_since = -math.inf
+        self._renewed_at = self._in_touch_since = self._leading_since = -math.inf
         self._stepping_down: asyncio.TimerHandle | None = None
         self._leads, self._stands_by = asyncio.Event(), asyncio.Event()
 
     @property
     def is_leading(self) -> bool:
         return self._leads.is_set()
+
+    @property
+    def answers_for_the_monitor(self) -> bool:
+        """Not until its second check: the first reports old outages, when this may be the last gateway."""
+        led_for = time.monotonic() - self._leading_since
+        return self.is_leading and led_for > 2 * self._settings.monitor.interval_seconds
 
     @property
     def is_in_touch(self) -> bool:
@@ -155,6 +165,7 @@ class SharingMember(Member):
         self._stepping_down = asyncio.get_running_loop().call_later(seconds, self._step_down)
         if not self.is_leading:
             log.info("leading")
+            self._leading_since = time.monotonic()
             self._stands_by.clear()
             self._leads.set()
 

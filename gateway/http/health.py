@@ -10,7 +10,7 @@ def readiness(app: App, monitor: Monitor) -> dict[str, bool]:
     """A standby is ready: it serves HTTP, and the monitor is the leader's."""
     return {
         "database": app.database.failure is None and app.member.is_in_touch,
-        "monitor": monitor.healthy or not app.member.is_leading,
+        "monitor": monitor.healthy or not app.member.answers_for_the_monitor,
     }
 
 

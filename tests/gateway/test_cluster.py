@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 import aiohttp
 import pytest
 from sqlalchemy import text
+from sqlalchemy.exc import SQLAlchemyError
 
 from adapters.message import File
 from adapters.terminal import TerminalAdapter
@@ -15,6 +16,7 @@ from gateway.cluster import roster
 from gateway.runs.service import QueueFull
 from gateway.serving import serving
 from gateway.working import as_a_worker
+from storage.database import StorageFailed
 from storage.runs import life, queries
 from storage.runs.model import Finished, Status
 from storage.spending.model import Charge, Used
@@ -125,11 +127,12 @@ async def test_a_leader_that_cannot_renew_steps_down_before_the_other_takes_over
     second = await machines.gateway(slack, **lease)
     await eventually(lambda: slack.connected and first.monitor.healthy)
 
+    second.app.database.latest_outage = StorageFailed(SQLAlchemyError("while it stood by"))
     relay.go_down()
     await eventually(lambda: second.app.member.is_leading)
 
     assert not first.app.member.is_leading
-    assert (await get(first, "/readyz"))["ready"] is False
+    assert [(await get(each, "/readyz"))["ready"] for each in (first, second)] == [False, True]
     await eventually(lambda: (slack.sockets.opened, len(slack.sockets.open)) == (2, 1))
     relay.is_down = False
     await eventually(lambda: first.app.member.is_in_touch)

@@ -238,13 +238,16 @@ async def test_the_turn_of_a_dead_or_frozen_process_goes_to_another(start, site,
         await holder.wait()
 
 
-async def test_a_request_is_cut_off_when_its_turn_is_no_longer_counted(start, site, processes, monkeypatch):
+async def test_a_request_is_cut_off_and_made_once_more_if_its_turn_is_lost(
+    start, site, processes, monkeypatch
+):
     monkeypatch.setattr(turnstiles, "LEASE_SECONDS", SHORT_LEASE)
     site.hold("/page")
     fetching = asyncio.create_task(start(0).fetch(site.url("page")))
-    await eventually(lambda: site.active)
 
-    await processes[1].write(Transaction.execute, turns.tickets.delete())
+    for made in (1, 2):
+        await eventually(lambda made=made: site.paths.count("/page") == made)
+        await processes[1].write(Transaction.execute, turns.tickets.delete())
 
     assert "lost its turn" in str((await fetching).detail)
     await eventually(lambda: not site.active)
