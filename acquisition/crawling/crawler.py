@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Mapping
 
 from acquisition.crawling.frontier import Entry, Frontier, SavedFrontier
-from acquisition.crawling.kept import files_of, links_of, read_page
+from acquisition.crawling.kept import files_of, read_page
 from acquisition.crawling.listings import Listed, Listings
 from acquisition.crawling.model import Crawl, CrawlSpec, Frozen, Gist, Known, Page, Shortfall
 from acquisition.crawling.scope import Scope
@@ -146,8 +146,8 @@ class _Walk:
         landed_at = page.outcome.final_url or page.url
         if page.is_read:
             self._frontier.reached(landed_at)
-        if original == page.url:  # a mirror's links lead to more mirrors
-            links = await links_of(files_of(self._journal), page, self._known)
+        links = await self._visits.take_links(page)
+        if links and original == page.url:  # a mirror's links lead to more mirrors
             await asyncio.to_thread(self._frontier.offer, links, page.depth + 1, landed_at)
         # Each report is a stored event, so a long crawl reports once in several pages.
         if len(self._pages) % (1 + len(self._pages) // 100) == 0:

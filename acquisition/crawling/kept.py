@@ -29,15 +29,16 @@ def files_of(journal: Journal) -> ReadFile:
     return lambda run_id, name: journal.read(name, of=run_id)
 
 
-async def keep_page(journal: Journal, page: Page, document: Document) -> None:
-    """Of a clipped page, only the links are kept."""
+async def keep_page(journal: Journal, page: Page, document: Document) -> tuple[str, ...]:
+    """Gives its links. Of a clipped page, only those are kept."""
+    links = tuple(dict.fromkeys(link.url.partition("#")[0] for link in document.links))
 
     def packed() -> bytes:
-        links = dict.fromkeys(link.url.partition("#")[0] for link in document.links)
         whole = replace(document, links=()) if page.is_read else None
-        return _Kept(links=tuple(links), document=whole).model_dump_json().encode()
+        return _Kept(links=links, document=whole).model_dump_json().encode()
 
     await journal.keep(_file_name(page.url, page), await asyncio.to_thread(packed))
+    return links
 
 
 async def read_page(read: ReadFile, url: str, page: Page | Known) -> Document | None:

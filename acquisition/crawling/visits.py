@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from acquisition.crawling.frontier import Entry
-from acquisition.crawling.kept import keep_page
+from acquisition.crawling.kept import files_of, keep_page, links_of
 from acquisition.crawling.model import CrawlSpec, Known, Page
 from acquisition.fetching import Fetcher
 from acquisition.outcomes import FetchOutcome
@@ -25,9 +25,16 @@ class Visits:
         self._is_refresh = known is not None
         self._width = _AT_ONCE
         self._slots = asyncio.Semaphore(_AT_ONCE)
+        self._links: dict[str, tuple[str, ...]] = {}
 
     async def visit(self, entry: Entry, allowed: Callable[[str], bool]) -> Page:
         return await self._journal.step(f"page {entry.url}", Page, lambda: self._visit(entry, allowed))
+
+    async def take_links(self, page: Page) -> tuple[str, ...]:
+        """Those of a page that was just read are still at hand. Others come from what was kept."""
+        if page.url in self._links:
+            return self._links.pop(page.url)
+        return await links_of(files_of(self._journal), page, self._known)
 
     async def _visit(self, entry: Entry, allowed: Callable[[str], bool]) -> Page:
         known = self._known.get(entry.url)
@@ -39,7 +46,7 @@ class Visits:
             whole = None if outcome.truncated else document.content_hash
             read = {"title": document.title, "content_hash": whole, "kept_in": self._journal.run.id}
             page = page.model_copy(update=read)
-            await keep_page(self._journal, page, document)
+            self._links[page.url] = await keep_page(self._journal, page, document)
         return page
 
     async def _fetch(self, url: str, known: Known | None, allowed: Callable[[str], bool]) -> FetchOutcome:

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Literal
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from adapters.message import Button
 from config.errors import NotFound
@@ -44,13 +44,14 @@ _STYLES: dict[Action, Literal["primary", "danger"]] = {
     Action.APPROVE_ACCESS: "primary",
     Action.DENY_ACCESS: "danger",
 }
+_EXISTING = select(buttons.c.id).filter_by(subject=bindparam("subject"), action=bindparam("action"))
 
 
 def button(
     tx: Transaction, action: Action, subject: str, language: str, *, naming: str | None = None
 ) -> Button:
     """The same action on the same subject is always the same button. `naming` tells several apart."""
-    button_id = tx.value(select(buttons.c.id).where(buttons.c.subject == subject, buttons.c.action == action))
+    button_id = tx.value(_EXISTING, subject=subject, action=action)
     if button_id is None:
         button_id = new_id("b", 20)
         tx.insert(buttons, id=button_id, action=action, subject=subject)

@@ -10,6 +10,7 @@ from research.libraries.tables import files, libraries, origins, texts
 from storage.transactions import Reader
 
 _LIBRARIES = select(*(libraries.c[each.name] for each in fields(Library))).where(~libraries.c.removed)
+_BY_NAME = _LIBRARIES.order_by(libraries.c.name)
 
 
 def find(reader: Reader, name: str) -> Library | None:
@@ -18,7 +19,7 @@ def find(reader: Reader, name: str) -> Library | None:
 
 
 def every(reader: Reader) -> list[Library]:
-    return [Library(**row._asdict()) for row in reader.all(_LIBRARIES.order_by(libraries.c.name))]
+    return [Library(**row._asdict()) for row in reader.all(_BY_NAME)]
 
 
 def bytes_used(reader: Reader) -> dict[str, int]:

@@ -2,13 +2,15 @@
 
 import zlib
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from config.ids import RunId
 from storage.runs.tables import files
 from storage.transactions import Reader, Transaction
 
 RESULT = "result"
+
+_CONTENT = select(files.c.content).filter_by(run_id=bindparam("run"), name=bindparam("name"))
 
 
 def pack(content: bytes) -> bytes:
@@ -25,5 +27,5 @@ def keep(tx: Transaction, run_id: RunId, name: str, packed: bytes) -> None:
 
 
 def read(reader: Reader, run_id: RunId, name: str) -> bytes | None:
-    packed = reader.value(select(files.c.content).where(files.c.run_id == run_id, files.c.name == name))
+    packed = reader.value(_CONTENT, run=run_id, name=name)
     return None if packed is None else unpack(packed)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, bindparam, case, func, select
+from sqlalchemy import ColumnElement, bindparam, case, func, literal, select
 
 from config.errors import NotFound
 from config.ids import RunId
@@ -12,7 +12,7 @@ from storage.runs.tables import runs
 from storage.transactions import Reader
 
 _BY_ID = select(runs).where(runs.c.id == bindparam("run"))
-_IS_ACTIVE = runs.c.status.in_(ACTIVE)
+_IS_ACTIVE = runs.c.status.in_([*map(literal, ACTIVE)])  # a plain list is written out anew at each use
 _COUNT_ACTIVE = select(func.count(case((runs.c.parent_id.is_(None), 1)))).where(_IS_ACTIVE)
 _BYTES_USED = select(func.sum(runs.c.size))
 _NEEDING_A_SLOT = (
