@@ -96,8 +96,10 @@ def _stray_facts(
     if not wording.is_translated:
         yield from _stray_quotations(claim.text, setting.text)
     yield from _stray_numbers(claim, source, "\n".join(context), calculated)
+    if not (named := list(names(take_dates(claim)[1], is_heading=is_heading))):
+        return
     mentions = Mentions(setting, claim.language)
-    for name in names(take_dates(claim)[1], is_heading=is_heading):
+    for name in named:
         if not mentions.holds(name) and (name.is_certain or mentions.has_one_in_place_of(name)):
             yield Disagreement("name_absent", name.text)
         elif name.is_certain and not is_heading and mentions.displaces(name):
@@ -106,9 +108,10 @@ def _stray_facts(
 
 def _stray_links(claim: str, source: str) -> Iterator[Disagreement]:
     """A link may be cut back to its page or its site."""
-    given = [_bare(link) for pattern in (_LINK, _HOST) for link in pattern.findall(source)]
+    claimed = (*_LINK.findall(claim), *_HOST.findall(_LINK.sub(" ", claim)))
+    given = [_bare(link) for pattern in (_LINK, _HOST) if claimed for link in pattern.findall(source)]
     known = {form for link in given for form in (link, link.partition("#")[0], link.partition("/")[0])}
-    for link in (*_LINK.findall(claim), *_HOST.findall(_LINK.sub(" ", claim))):
+    for link in claimed:
         if _bare(link) not in known:
             yield Disagreement("link_absent", link.rstrip(_AFTER_A_LINK))
     for name in _DOTTED.findall(_HOST.sub(" ", _LINK.sub(" ", claim))):
@@ -121,9 +124,9 @@ def _bare(link: str) -> str:
 
 
 def _stray_quotations(claim: str, source: str) -> Iterator[Disagreement]:
-    letters = _letters(source)
-    for match in _QUOTATION.finditer(claim):
-        quoted = "".join(match.groups(""))
+    quotations = ["".join(match.groups("")) for match in _QUOTATION.finditer(claim)]
+    letters = _letters(source) if quotations else ""
+    for quoted in quotations:
         if not _is_quoted(quoted, letters):
             yield Disagreement("quotation_absent", quoted)
 
@@ -140,6 +143,9 @@ def _stray_numbers(
     claim: Text, source: Text, context: str, calculated: Sequence[str]
 ) -> Iterator[Disagreement]:
     claimed_dates, undated = take_dates(claim)
+    claimed = [each for each in figures(undated) if not _is_in_a_title(each, undated.text, context)]
+    if not (claimed_dates or claimed):  # as for most claims, which saves reading the source
+        return
     dates, rest = take_dates(source)
     years = {day.year for date in dates for day in date.readings if day.year}
     given = figures(rest)
@@ -147,7 +153,6 @@ def _stray_numbers(
     if date := stray_date(claimed_dates, dates, years):
         yield Disagreement("date_differs", date.text)
     given += figures(Text(" ; ".join([*map(str, sorted(years)), *calculated]), "en"))
-    claimed = [each for each in figures(undated) if not _is_in_a_title(each, undated.text, context)]
     if claim.language != source.language:  # many languages say "two" by a word's form
         claimed = [each for each in claimed if not (2 in each.values and each.text.isalpha())]
     if figure := stray_figure(claimed, given, claim):
