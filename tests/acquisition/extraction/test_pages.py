@@ -1,4 +1,5 @@
 from datetime import date
+from urllib.parse import urljoin
 
 import pytest
 
@@ -21,6 +22,27 @@ def test_an_article_is_read_without_what_surrounds_it():
         ("paragraph", f"First. {PROSE}"),
         ("paragraph", f"Last. {PROSE}"),
     ]
+
+
+def test_a_page_in_one_flow_is_read_with_its_title_and_without_a_vote(monkeypatch):
+    monkeypatch.delattr("trafilatura.bare_extraction")
+    body = f"<nav><ul>{LINKS}</ul></nav><div class=big>Tides</div><p>First. {PROSE}<p>Last. {PROSE}"
+    assert shapes(document(html(body, "<title>Tides</title>"), "tides.html")) == [
+        ("heading", "Tides"),
+        ("paragraph", f"First. {PROSE}"),
+        ("paragraph", f"Last. {PROSE}"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "base", ["https://a.example", "https://a.example/b/c.html?d=e/f", "https://a.example/b/"]
+)
+def test_links_lead_where_a_browser_would_go(base):
+    targets = ["g.html", "./h", "../i/j.html", "/k/../l", "../../../m", "n/", ".", "..", "o/..", "?p=q/r"]
+    targets += ["//s.example/t", "u/v?w=x/y", "/z", "http://a.example/b"]
+    links = "".join(f"<a href='{target}'>there</a> " for target in targets)
+    found = document(html(f"<p>{PROSE} {links}"), base, "text/html").links
+    assert {link.url for link in found} == {urljoin(base, target) for target in targets}
 
 
 def test_every_section_of_a_manual_is_read_with_its_notes():

@@ -32,6 +32,20 @@ async def test_a_stream_needs_no_last_line_and_a_reported_cost_outranks_the_pric
     assert (await rig.spent()).usd == 0.25
 
 
+async def test_calls_share_a_connection(fake, start, monkeypatch):
+    stream, connections = fake._stream, set()
+
+    def noting_the_connection(request, *rest):
+        connections.add(request.transport.get_extra_info("peername"))
+        return stream(request, *rest)
+
+    monkeypatch.setattr(fake, "_stream", noting_the_connection)
+    rig = await start(fake.settings())
+    for key in "abcde":
+        await rig.ask(key=key)
+    assert 0 < len(connections) < 5  # one, unless the end of a reply comes late
+
+
 async def test_a_schema_gives_way_to_plainer_requests_and_what_worked_is_remembered(fake, start):
     fake.script, fake.outputs = PLAN, ["plain"]
     rig = await start(fake.settings())
