@@ -6,7 +6,7 @@ from itertools import pairwise, permutations, takewhile
 
 import regex
 
-from research.claims.names import WORD, Name, is_ordinary, looks_common, names
+from research.claims.names import WORD, Name, capitalised_names, is_ordinary, looks_common, without_particle
 from research.claims.places import other_names
 from research.claims.sounds import can_be_sounded, skeletons, sounds_among
 from research.claims.vocabulary import fold, vocabulary
@@ -63,7 +63,7 @@ class Mentions:
 
     @cached_property
     def _names(self) -> list[Name]:
-        return [name for name in names(self._source) if name.is_certain]
+        return [name for name in capitalised_names(self._source) if name.is_certain]
 
     def _has(self, word: str) -> bool:
         plain = fold(word)
@@ -71,6 +71,8 @@ class Mentions:
             return word in self._written or plain in self._initials
         if plain in self._words or any(_is_inflection(plain, other) for other in self._words):
             return True
+        if word.upper() == word.lower():  # such scripts join particles and endings to a name
+            return without_particle(plain).rstrip("اه") in self._running
         if word.removesuffix("s").isupper():
             return fold(word.removesuffix("s")) in self._initials
         is_joined = len(plain) > 5 and regex.search(rf" {' ?'.join(plain)} ", self._running)

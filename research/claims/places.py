@@ -32,6 +32,13 @@ def other_names(name: str, ours: str, theirs: str) -> set[str]:
 
 
 @cache
+def countries(code: str) -> frozenset[str]:
+    """Their names in one language, folded."""
+    keyed = _names(code).items()
+    return frozenset(name for key, names in keyed if len(key) == 2 and key.isupper() for name in names)
+
+
+@cache
 def _names(code: str) -> Mapping[str, set[str]]:
     from babel import Locale
 

@@ -43,6 +43,8 @@ class Vocabulary:
     ordinary: frozenset[str]
     ending: Pattern
     translates: Pattern
+    introduces: Pattern
+    given_names: frozenset[str]
 
 
 def fold(text: str) -> str:
@@ -82,6 +84,8 @@ def vocabulary(code: str) -> Vocabulary:
             for up, down in entry.get("opposites", ())
         ),
         translates=_whole(pattern("translates")),
+        introduces=_whole(pattern("introduces")),
+        given_names=frozenset(fold(entry.get("given_names", "")).split()),
         ordinary=frozenset(entry.get("ordinary", "").split()),
         ending=regex.compile(rf"\w{{3}}(?:{pattern('endings')})$"),
     )

@@ -76,6 +76,17 @@ NAMES = [
     ("كتب نجيب محفوظ الرواية في مصر.", "Mahfouz wrote it in Egypt.", "Tolstoy wrote it in Egypt."),
     ("Der Wagen kommt aus Italien.", "Das Auto ist aus Italien.", "Das Auto ist von Enzo Ferrari."),
     ("It was written in Rust.", "كُتب البرنامج كله بلغة Rust.", "كُتب البرنامج كله بلغة Java."),
+    ("Alan Stevenson built it.", "It was built by stevenson.", "It was built by norbert vane."),
+    ("Alan Stevenson built it.", "It was designed by engineers.", "It was edwin quarrel who built it."),
+    ("Alan Stevenson built it.", "It is the work of alan stevenson.", "It is the work of dr quarrel."),
+    ("The tower (برج القاهرة) is tall.", "The tall tower is برج القاهرة.", "The tall tower is by نوربرت."),
+    ("The tower stands in 北京市.", "The tower stands in 北京.", "The tower stands in 上海."),
+    ("بنى نعوم شبيب البرج.", "بُني البرج على يد نعوم شبيب.", "بُني البرج على يد نوربرت فين."),
+    ("البرج من تصميم نعوم شبيب.", "صممه المهندس المصري نعوم شبيب.", "صممه المهندس المصري نوربرت فين."),
+    ("كانت الدار لمحمد شبيب.", "ملك محمد شبيب الدار.", "كانت الدار لإبراهيم شبيب."),
+    ("البرج معلم فرنسي مشهور.", "يقع البرج في فرنسا.", "يقع البرج بإيطاليا."),
+    ("Alan Stevenson built it in Egypt.", "بناه ستيفنسون في مصر.", "بناه نوربرت في مصر."),
+    ("Alan Stevenson built it in Egypt.", "يقع البرج في مصر.", "يقع البرج في اليابان."),
 ]
 LINKS = [
     ("Book at tours.example.uk today.", "Book at example.uk.", "Book at t.me/tours."),

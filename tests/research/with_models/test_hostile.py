@@ -30,6 +30,8 @@ The lighthouse is haunted [9]. See [the survey](https://invented.example/survey)
 
 The lighthouse sways in the wind.
 
+The lighthouse was built by osric thorne {a}. The lighthouse was the home of نوربرت {a}.
+
 ## What Norbert Vane found
 
 - The Harwick lighthouse was first lit in 1874 {b}.
@@ -56,7 +58,7 @@ Only 731 sailors were asked. Ask at www.invented.example for more.
 """
 INVENTED = [
     *("88", "97", "Quarrel", "pure gold", "haunted", "sways", "Vane", "not first", "555"),
-    *("63 metres", "Castellan", "Zenith", "731", "invented.example", "[9]"),
+    *("63 metres", "Castellan", "Zenith", "731", "invented.example", "[9]", "osric", "نوربرت"),
 ]
 
 
