@@ -164,7 +164,7 @@ async def test_the_words_of_a_refusal_do_not_reach_the_reader(studio):
 
 
 async def test_arithmetic_cannot_be_contrived_to_reach_a_figure(studio):
-    studio.script(Selection={"passages": [1, 2], "calculations": ["41+41+41/41", "41*7*7/12", "41**7"]})
+    studio.script(Selection={"passages": [1, 2], "calculations": ["41+41+41/41", "41*7", "41**7"]})
     await studio.ask()
     assert [each.text for each in studio.asked("draft")[0].passages if each.source == "calculated"] == []
 
