@@ -94,9 +94,18 @@ class Publisher:
 
         async def assembled() -> Report:
             report = assemble(self.author.brief, reviewed.checked, self.dossier, steps.stages)
-            return report.model_copy(update={"review": reviewed.state, "usage": await usage_of(self.journal)})
+            return await with_spend(report.model_copy(update={"review": reviewed.state}), self.journal)
 
         return await steps.once(key, Report, assembled)
+
+
+async def with_spend(report: Report, journal: Journal) -> Report:
+    """A paid call that broke off is made again or passed on, and the reader must hear of that."""
+    doubtful = (await journal.spent("model")).uncertain
+    admitted = [say("crew.calls_in_doubt", number=doubtful)] if doubtful else []
+    return report.model_copy(
+        update={"usage": await usage_of(journal), "limitations": (*report.limitations, *admitted)}
+    )
 
 
 async def usage_of(journal: Journal) -> Usage:

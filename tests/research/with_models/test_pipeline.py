@@ -13,7 +13,7 @@ from research.report import Report
 from research.spec import Scope
 from storage.runs import life
 from storage.runs.journal import Journal
-from tests.fakes.models import Error, in_turn
+from tests.fakes.models import Error, Reply, in_turn
 from tests.fakes.models.sensible import sensible
 from tests.research.with_models.rig import DOWN, LIT, QUESTION, TALL, TOWER, cite, drafting, markdown_of
 from tests.support.waiting import eventually
@@ -92,6 +92,14 @@ async def test_a_breached_budget_is_named_and_never_overshot(studio, calls):
     assert len(studio.jobs) == run.report.usage.model_calls == calls
     assert (run.answer, run.ending.partial.reason, run.report.review) == (TALL, "over_budget", "pending")
     assert run.limitations.count(f"limit of {calls} model calls") == 1
+
+
+@pytest.mark.parametrize(("price", "is_told"), [((1, 2), True), (None, False)])
+async def test_a_paid_call_that_broke_off_and_was_made_again_is_admitted(studio, price, is_told):
+    studio.script(draft=in_turn(Reply("The Harwick", ending="drop"), sensible))
+    run = await studio.ask(settings=studio.model.settings(price=price))
+    assert (len(studio.asked("draft")), run.answer, run.ending.partial) == (2, TALL, None)
+    assert ("Paid calls to a model that broke off: 1." in markdown_of(run)) == is_told
 
 
 async def test_eight_tasks_work_side_by_side_and_stay_within_the_money(studio):
