@@ -54,8 +54,8 @@ class Searxng(Site):
         if self.results is not None:
             found = self.results(query) if callable(self.results) else self.results
         elif self.site:
-            ranked = await asyncio.to_thread(_ranked, self.site.folder, query)
-            found = [result(self.site.url(path), title, snippet) for path, title, snippet in ranked]
+            best = await asyncio.to_thread(ranked, self.site.folder, query)
+            found = [result(self.site.url(path), title, snippet) for path, title, snippet in best]
         else:
             found = []
         return _page(query, found, self.unresponsive)
@@ -73,7 +73,7 @@ def _page(query, results, unresponsive):
     )
 
 
-def _ranked(folder, query):
+def ranked(folder, query):
     words = [
         word for word in re.findall(r"\w+", re.sub(r"site:\S+", "", query).lower()) if word not in _UNSEARCHED
     ]
