@@ -28,7 +28,7 @@ class Setting:
         self._rulings = rulings
         self._allowed = allowed
         self._language = code
-        self._terms = Tokeniser(code).terms
+        self._terms = Tokeniser(code, single_characters=False).terms
         self._verdicts: dict[str, bool] = {}
         self._calculations: dict[str, None] = {}
 

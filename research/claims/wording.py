@@ -42,7 +42,7 @@ class Wording:
         said, source = tidy(_MARKER.sub(" ", claim)), tidy("\n".join(passages))
         ours, theirs = _languages(said, source)
         self.claim, self.source = Text(said, ours), Text(source, theirs)
-        self.terms = Tokeniser(ours).terms
+        self.terms = Tokeniser(ours, single_characters=False).terms
 
     @property
     def is_translated(self) -> bool:

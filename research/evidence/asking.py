@@ -1,5 +1,6 @@
 """What a question asks: its parts, its kind, and the words that an answer should hold."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -41,6 +42,8 @@ class Ask:
     kind: str | None
     terms: tuple[str, ...]
     pairs: frozenset[tuple[str, str]]
+    compounds: tuple[tuple[str, frozenset[str]], ...]
+    """Each two neighbouring words as one, like "threadsafe", with the terms that it then stands for."""
     names: frozenset[str]
     """Terms that no synonym or paraphrase can replace."""
     long_names: tuple[tuple[str, ...], ...]
@@ -48,9 +51,14 @@ class Ask:
     background: tuple[str, ...]
     refers_back: bool
     about_now: bool
+    about_change: bool
     form: Form | None
     sides: tuple[frozenset[str], ...]
     """The whole words of each thing that is compared, without those that all of them share."""
+
+    @property
+    def wants_a_figure(self) -> bool:
+        return self.kind in ("quantity", "time")
 
 
 def read(question: Question, tokeniser: Tokeniser) -> Ask:
@@ -62,11 +70,13 @@ def read(question: Question, tokeniser: Tokeniser) -> Ask:
         kind=kind_of(question.text, language),
         terms=tuple(dict.fromkeys(terms)),
         pairs=frozenset([*pairwise(terms), *pairwise(background)]),
+        compounds=tuple(_compounds(question.text, tokeniser)),
         names=frozenset().union(*names) & set(terms),
         long_names=tuple(name for name in names if _is_long(name) and set(name) <= set(terms)),
         background=tuple(dict.fromkeys(background)),
         refers_back=refers_back(question, tokeniser),
         about_now=bool(language.about_now.search(question.text)),
+        about_change=bool(language.about_change.search(question.text)),
         form=form_of(without_links(question.text), tokeniser),
         sides=_told_apart([tokeniser.whole_words(side.text) for side in sides(question, tokeniser)]),
     )
@@ -133,6 +143,13 @@ def _names_asked(text: str, language: Language) -> list[str]:
     if language.stemmer == "german" or text.istitle() or text.isupper():  # capitals mark nothing there
         return []
     return names_in(text[:1].lower() + text[1:])
+
+
+def _compounds(text: str, tokeniser: Tokeniser) -> Iterator[tuple[str, frozenset[str]]]:
+    for pair in pairwise(words(without_links(text).replace("-", " "))):
+        joined, apart = tokeniser.terms("".join(pair)), tokeniser.terms(" ".join(pair))
+        if len(joined) == 1 and len(apart) == 2:
+            yield joined[0], frozenset(apart)
 
 
 def _told_apart(things: list[frozenset[str]]) -> tuple[frozenset[str], ...]:

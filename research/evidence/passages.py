@@ -1,6 +1,6 @@
 """A source cut into paragraphs that know their headings, and those into passages that can be quoted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -14,6 +14,7 @@ from research.text.tokens import Tokeniser, words
 _NUMBERING = regex.compile(r"^(?:\(\d+\)|\d+(?:\.\d+)*\.|\d+(?:\.\d+)+)\s+|\s*[¶#§]$")
 _AFTER_THE_SUBJECT = regex.compile(r" \(|, | [-–—|·] ")
 _AMOUNT = regex.compile(r"(?!(?:1\d|20)\d\d\b)\p{Sc}?\d")  # a year often heads a column
+_DEFINED = regex.compile(r"(.{1,80}?)(?::| [—–]) ")
 _WORDS_IN_A_TITLE = 3
 _LONGEST_LABEL = 90
 _LONGEST_ASKED_LABEL = 200
@@ -59,6 +60,12 @@ class Page:
         return found
 
     @cached_property
+    def opening(self) -> "Passage | None":
+        """Its first whole sentence, which tends to say what its subject is."""
+        prose = (each for each in self.paragraphs if each.is_prose and is_statement(each.block.text))
+        return next((each.passages[0] for each in prose), None)
+
+    @cached_property
     def vocabulary(self) -> frozenset[str]:
         headings = " ".join({each.heading for each in self.paragraphs})
         return self.title_terms.union(
@@ -95,6 +102,8 @@ class Paragraph:
     anchor: str | None
     depth: int
     """How many paragraphs stand between it and its heading or label. A label itself has -1."""
+    readabilities: dict[int, float] = field(default_factory=dict)
+    """Of its passages, by position, as far as they were judged."""
 
     @property
     def is_prose(self) -> bool:
@@ -107,6 +116,12 @@ class Paragraph:
     @cached_property
     def heading_terms(self) -> list[str]:
         return self.page.tokeniser.terms(self.label or self.heading)
+
+    @cached_property
+    def defined_terms(self) -> list[str]:
+        """In an entry of a glossary or a reference, those before the colon."""
+        defined = _DEFINED.match(self.block.text) if self.block.kind == "item" else None
+        return self.page.tokeniser.terms(defined[1]) if defined else []
 
     @cached_property
     def passages(self) -> list["Passage"]:

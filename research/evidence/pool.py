@@ -8,8 +8,10 @@ from itertools import pairwise
 
 from research.evidence import asking, headings
 from research.evidence.asking import Question
+from research.evidence.merit import fitness, merit
 from research.evidence.passages import Page, Paragraph, Passage
-from research.evidence.weighing import PARAGRAPH_RANK, Match, Scales, best_of, readability
+from research.evidence.support import ENOUGH, bar, support
+from research.evidence.weighing import Match, Scales, best_of, readability
 from research.offload import politely
 from research.text.index import Index
 from research.text.tokens import Tokeniser
@@ -17,10 +19,11 @@ from research.text.tokens import Tokeniser
 _PARAGRAPHS_WEIGHED = 150
 _PASSAGES_OF_A_PARAGRAPH = 40
 _LONGEST_PASSAGE = 1500
+_LEADING = 3
 _FIRST_HOPS = 4
 _OPENING_PARAGRAPHS = 2
 _BY_FIRST_HOP = 0.8  # what a word is worth when only the passage that led here holds it
-_SOURCE_ORDER = 0.15
+_PARAGRAPH_RANK, _SOURCE_ORDER, _HOP = 0.22, 0.2, 0.3
 _AHEAD = 0.01
 
 
@@ -32,6 +35,7 @@ class Pool:
         self.tokeniser = tokeniser
         self._ranked: dict[Question, list[Match]] = {}
         self._scales: dict[Question, Scales] = {}
+        self._unheard_of: dict[Scales, list[tuple[str, ...]]] = {}
         self._standing = {page: _SOURCE_ORDER / (1 + place / 2) for place, page in enumerate(pages)}
 
     def rank(self, question: Question) -> list[Match]:
@@ -54,7 +58,7 @@ class Pool:
         """The matches that answer it. One that was already said must hold what is newly asked by itself."""
         scales = self.scales(question)
         asked = set(scales.ask.terms)
-        return [
+        found = [
             match
             for match in self.rank(question)
             if match.answers
@@ -63,23 +67,13 @@ class Pool:
                 or (asked and asked <= scales.found_in(match.passage.terms).keys())
             )
         ]
-
-    def best_pages(self, query: str) -> list[Page]:
-        """By their best paragraphs. Nothing is remembered, so a library's pool does not grow with use."""
-        scales = self._new_scales(Question(query))
-        scores: dict[Page, float] = {}
-        for paragraph, rank in politely(self._relevance(scales).items()):
-            score = (
-                rank
-                + scales.share(scales.around(paragraph))
-                + scales.is_about(paragraph.page.title_terms) / 2
-            )
-            scores[paragraph.page] = max(score, scores.get(paragraph.page, 0))
-        return sorted(scores, key=scores.__getitem__, reverse=True)
+        return found if any(match.convinces for match in found[:_LEADING]) else []
 
     def scales(self, question: Question) -> Scales:
         if question not in self._scales:
-            self._scales[question] = self._new_scales(question)
+            ask = asking.read(question, self.tokeniser)
+            scales = self._scales[question] = Scales(ask, self._index, self.tokeniser)
+            self._unheard_of[scales] = [name for name in ask.long_names if not self._mentions(name)]
         return self._scales[question]
 
     def unmentioned(self, text: str) -> list[str]:
@@ -98,38 +92,53 @@ class Pool:
 
     @cached_property
     def _index(self) -> Index:
-        return index_of(self._paragraphs)
-
-    def _new_scales(self, question: Question) -> Scales:
-        ask = asking.read(question, self.tokeniser)
-        unheard_of = [name for name in ask.long_names if not self._mentions(name)]
-        return Scales(ask, self._index, self.tokeniser, unheard_of)
+        return Index(
+            [
+                [*each.terms, *each.heading_terms, *each.page.title_terms]
+                for each in politely(self._paragraphs)
+            ]
+        )
 
     def _mentions(self, name: Sequence[str]) -> bool:
         return any(page.has_side_by_side(*pair) for pair in pairwise(name) for page in self.pages)
 
     def _relevance(self, scales: Scales) -> dict[Paragraph, float]:
-        ranks = self._index.best(scales.search_terms, _PARAGRAPHS_WEIGHED)
+        forms = {
+            form: {term: credit * scales.weights[term] for term, credit in scales.found_in([form]).items()}
+            for form in scales.search_terms
+        }
+        ranks = self._index.best(forms, _PARAGRAPHS_WEIGHED)
         return {self._paragraphs[position]: rank for position, rank in ranks.items()}
 
     def _weigh(self, passage: Passage, scales: Scales, rank: float, via: Passage | None = None) -> Match:
-        credits = scales.credits(passage)
+        credits = own = scales.credits(passage)
         if via:
             credits = best_of(
                 credits, {term: _BY_FIRST_HOP * each for term, each in scales.credits(via).items()}
             )
         coverage = scales.share(credits)
-        score = coverage + PARAGRAPH_RANK * rank + scales.merit(passage) + self._standing[passage.page]
-        score *= readability(passage) * scales.fitness(passage, credits)
-        answers = scales.is_answered_by(passage, credits)
-        return Match(passage, score, coverage, scales.held(credits), answers, via)
+        score = coverage + _PARAGRAPH_RANK * rank + merit(passage, scales) + self._standing[passage.page]
+        score += _HOP * (coverage - scales.share(own))
+        score *= readability(passage) * fitness(passage, scales, credits)
+        backing = support(passage, scales, credits, self._unheard_of[scales])
+        convinces = backing >= bar(scales, len(self._paragraphs))
+        return Match(
+            passage, score, coverage, scales.held(credits), convinces or backing >= ENOUGH, convinces, via
+        )
 
     def _openings(self, direct: list[Match], scales: Scales) -> list[Match]:
         """A section that is headed by the question answers it, whatever its words, and so comes first."""
         found = [self._weigh(each, scales, 1) for each in headings.openings(scales.ask, self.pages)]
         top = max((match.score for match in [*direct[:1], *found]), default=0)
         return [
-            replace(match, score=top + _AHEAD * match.score, coverage=1, answers=True, opens_the_answer=True)
+            replace(
+                match,
+                score=top + _AHEAD * match.score,
+                coverage=1,
+                answers=True,
+                convinces=True,
+                opens_the_answer=True,
+            )
             for match in found
             if match.score
         ]
@@ -137,24 +146,27 @@ class Pool:
     def _second_hops(
         self, direct: list[Match], scales: Scales, relevance: dict[Paragraph, float]
     ) -> Iterator[Match]:
-        """The opening of each page about something that a best match names and the question does not."""
+        """The opening of each page that a name which was not asked ties to one of the best matches."""
         for first in (match.passage for match in direct[:_FIRST_HOPS]):
-            named = frozenset(self.tokeniser.terms(" ".join(asking.names_in(first.text))))
+            named = self._names_in(first.text)
+            is_a_lead = not first.page.subject <= scales.weights.keys()
             for page in self.pages:
-                is_new = not (page.subject <= first.page.title_terms or page.subject <= scales.weights.keys())
-                if not (is_new and page.subject <= named):
+                if page.subject <= first.page.title_terms:
                     continue
+                is_named = page.subject <= named and not page.subject <= scales.weights.keys()
                 for paragraph in page.paragraphs[:_OPENING_PARAGRAPHS]:
-                    rank = (relevance.get(paragraph, 0) + relevance[first.paragraph]) / 2
-                    yield from (
-                        self._weigh(each, scales, rank, first) for each in _most_promising(paragraph, scales)
-                    )
+                    if is_named or (is_a_lead and self._names(paragraph, first.page)):
+                        rank = (relevance.get(paragraph, 0) + relevance[first.paragraph]) / 2
+                        for each in _most_promising(paragraph, scales):
+                            yield self._weigh(each, scales, rank, first)
 
+    def _names(self, paragraph: Paragraph, page: Page) -> bool:
+        """The paragraph names the page's subject in full. One word alone may be meant otherwise."""
+        is_there = len(page.subject) > 1 and page.subject <= paragraph.vocabulary
+        return is_there and page.subject <= self._names_in(paragraph.block.text)
 
-def index_of(paragraphs: Sequence[Paragraph]) -> Index:
-    return Index(
-        [[*each.terms, *each.heading_terms, *each.page.title_terms] for each in politely(paragraphs)]
-    )
+    def _names_in(self, text: str) -> frozenset[str]:
+        return frozenset(self.tokeniser.terms(" ".join(asking.names_in(text))))
 
 
 def quotable(paragraph: Paragraph) -> list[Passage]:

@@ -1,5 +1,6 @@
 """One version of a library, ready to be searched. It holds no text, so a search loads only what it shows."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ from research.text.tokens import Tokeniser
 _FILES_WEIGHED = 60
 # What adds to the score of a file's best chunk: a title that is the query, and other chunks that match well.
 _TITLE, _RECURRENCE = 0.5, 0.5
+# What takes from it: a file so long that some chunk matches any query, and a list of changes not asked for.
+_LENGTH, _LONG_FILE, _CHANGE_LOG = 0.1, 200, 0.3
 _STAND_IN = 0.35  # of its BM25 weight, or a rare synonym would outweigh the word itself
 _LONGEST_EXCERPT = 280
 
@@ -121,7 +124,7 @@ class Edition:
                 worth = 1 if credit == 1 else _STAND_IN
                 best[chunks] = np.maximum(best[chunks], worth * weights)
                 held[chunks] = credit
-            relevance += best * eligible
+            relevance += scales.stress(term) * best * eligible
             coverage += scales.weights[term] * held * eligible
 
     def _best_places(
@@ -137,6 +140,8 @@ class Edition:
             file, (scales, tokeniser) = self.files[number], readings[self._index.languages[number]]
             score = float(scores[chunk]) + _TITLE * scales.is_about(tokeniser.terms(file.title))
             score += _RECURRENCE * float(strength[number] / (strength[number] + self._size_of[number] ** 0.5))
+            score -= _LENGTH * math.log1p(self._size_of[number] / _LONG_FILE)
+            score -= _CHANGE_LOG * scales.passes_over(file.title)
             places.setdefault(file.content_hash, Place(file, start, end, score, scales, tokeniser))
             if len(places) == most:
                 break

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from acquisition.documents import Document
 from research.libraries.chunks import chunks_of
 from research.offload import politely
+from research.text.index import K1, B
 from research.text.languages import detect
 from research.text.tokens import Tokeniser
 
@@ -103,7 +104,7 @@ class IndexBuilder:
         }
         if self._numbers:
             numbers = list(self._numbers.values())
-            scores = bm25s.BM25(k1=1.2, b=0.6).build_index_from_ids(numbers, self._terms, show_progress=False)
+            scores = bm25s.BM25(k1=K1, b=B).build_index_from_ids(numbers, self._terms, show_progress=False)
         return LibraryIndex(
             vocabulary=np.frombuffer("\n".join(self._numbers).encode(), np.uint8),
             bounds=scores["indptr"],

@@ -5,27 +5,28 @@ import stat
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from acquisition.documents import Document, Unreadable
 from acquisition.extraction.extractor import LARGEST_BYTES
 from acquisition.fetching.reading import Extracts
 from config.clock import Clock
 from config.phrases import say
-from research.evidence.passages import Page
-from research.evidence.pool import Pool
 from research.offload import Offload
 from research.runlog import Query
 from research.sources.port import Found, Opening, Read, read_file
 from research.sources.scope import files_of, is_document, printable
 from research.spec import Scope
-from research.text.tokens import Tokeniser
+
+if TYPE_CHECKING:  # it brings numpy with it, which an idle gateway does without
+    from research.libraries.edition import Edition
 
 _FILES_AT_ONCE = 4
 
 Key = TypeVar("Key")
 Extracted = Document | Unreadable
 Version = tuple[Path, int, int]
+Contents = tuple[dict[str, Extracted], "Edition"]
 
 
 class Shelf:
@@ -35,9 +36,9 @@ class Shelf:
         self._extractor = extractor
         self._turn = asyncio.Lock()
         self._extracted: dict[Version, Extracted] = {}
-        self._pools: dict[tuple[str, tuple[tuple[str, Version], ...]], Pool] = {}
+        self._editions: dict[tuple[tuple[str, Version], ...], Edition] = {}
 
-    async def contents(self, scope: Scope, language: str) -> tuple[dict[str, Extracted], Pool]:
+    async def contents(self, scope: Scope, offload: Offload) -> Contents:
         versions = await asyncio.to_thread(_versions, scope)
         async with self._turn:
             known = {each: self._extracted[each] for each in versions.values() if each in self._extracted}
@@ -50,9 +51,9 @@ class Shelf:
             # A failure may pass, as when a file's permissions are mended, so only documents are remembered.
             self._extracted = {key: each for key, each in known.items() if isinstance(each, Document)}
             files = {name: known[version] for name, version in versions.items()}
-            key = (language, tuple(each for each in versions.items() if each[1] in self._extracted))
-            self._pools = {key: self._pools.get(key) or _pool_of(files, Tokeniser(language))}
-            return files, self._pools[key]
+            key = tuple(each for each in versions.items() if each[1] in self._extracted)
+            self._editions = {key: self._editions.get(key) or await offload(_edition_of, files)}
+            return files, self._editions[key]
 
 
 @dataclass
@@ -66,7 +67,7 @@ class Folder:
     is_outside = False
 
     def __post_init__(self) -> None:
-        self._contents: tuple[dict[str, Extracted], Pool] | None = None
+        self._contents: Contents | None = None
 
     async def open(self) -> Opening:
         files, _ = await self._opened()
@@ -74,10 +75,10 @@ class Folder:
         return Opening(unreadable=tuple([(await self.read(name)).reading for name in failed]))
 
     async def search(self, query: str, limit: int) -> Found | None:
-        _, pool = await self._opened()
-        if not pool.pages:
+        _, edition = await self._opened()
+        if not edition.files:
             return None
-        leads = tuple(page.url for page in await self.offload(pool.best_pages, query))[:limit]
+        leads = tuple(place.file.name for place in await self.offload(edition.search, query, limit))
         return Found(Query(query, len(leads)), leads)
 
     async def read(self, url: str) -> Read:
@@ -85,8 +86,8 @@ class Folder:
         gone = Unreadable("no_text", say("research.file_gone"))
         return read_file(url, files.get(url, gone), self.clock.now())
 
-    async def _opened(self) -> tuple[dict[str, Extracted], Pool]:
-        self._contents = self._contents or await self.shelf.contents(self.scope, self.language)
+    async def _opened(self) -> Contents:
+        self._contents = self._contents or await self.shelf.contents(self.scope, self.offload)
         return self._contents
 
 
@@ -115,9 +116,10 @@ async def _extract(path: Path, extractor: Extracts) -> Extracted:
     return await extractor.extract(content, content_type=None, name=printable(path.name))
 
 
-def _pool_of(files: dict[str, Extracted], tokeniser: Tokeniser) -> Pool:
-    pages = [Page(name, each, True, tokeniser) for name, each in files.items() if isinstance(each, Document)]
-    return Pool(pages, tokeniser)
+def _edition_of(files: dict[str, Extracted]) -> "Edition":
+    from research.libraries.edition import Edition
+
+    return Edition.of({name: each for name, each in files.items() if isinstance(each, Document)})
 
 
 def _versions(scope: Scope) -> dict[str, Version]:

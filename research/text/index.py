@@ -1,14 +1,23 @@
 """BM25 over texts that are already terms."""
 
+import heapq
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from functools import cached_property
 from itertools import chain
+
+from research.offload import politely
+
+K1, B = 1.2, 0.6
 
 _UNSEEN_TEXTS = 10  # counted as if they were there, so that a handful of texts gives no extreme weights
 _SHORTEST_ROOT, _SHORTEST_ARABIC_ROOT, _LONGEST_ROOT, _SHARED_START = 5, 3, 30, 6
 _ARABIC = re.compile("[\u0600-\u06ff]")
+_ARABIC_PATTERN = re.compile("^(?:[بلفك](?=....))?(?:[امتي]ست|[متين](?=...))?|[اويءه]")
+_SPELT_ALIKE = 0.82
 _NEGATIONS = ("un", "in", "im", "dis", "non", "anti", "de", "a")
 
 
@@ -28,17 +37,32 @@ class Vocabulary:
 
     def relatives(self, term: str) -> set[str]:
         """Terms that stemming failed to join with this one: compounds, derivations, attached particles."""
-        shortest = _SHORTEST_ARABIC_ROOT if _ARABIC.match(term) else _SHORTEST_ROOT
+        is_arabic = bool(_ARABIC.match(term))
+        shortest = _SHORTEST_ARABIC_ROOT if is_arabic else _SHORTEST_ROOT
         if len(term) < shortest or not term.isalpha():
             return set()
         sizes = range(shortest, min(len(term), _LONGEST_ROOT))
-        inside = {piece for size in sizes for piece in (term[:size], term[-size:]) if piece in self}
         found = {
-            *inside,
+            *(piece for size in sizes for piece in (term[:size], term[-size:]) if piece in self),
             *self._holding(term),
             *self._holding(f"\n{term[:_SHARED_START]}" if len(term) >= _SHARED_START else term),
+            *(self._by_consonants.get(_consonants(term), ()) if is_arabic else ()),
+            *(() if term in self else self._spelt_like(term)),
         }
         return {other for other in found if other != term and not _are_opposites(term, other)}
+
+    @cached_property
+    def _by_consonants(self) -> dict[str, list[str]]:
+        families: dict[str, list[str]] = {}
+        for term in filter(_ARABIC.match, self._frequency):
+            families.setdefault(_consonants(term), []).append(term)
+        return families
+
+    def _spelt_like(self, term: str) -> list[str]:
+        """One slip of the hand leaves the start of a word, or its end, as it was."""
+        near = {*self._holding(f"\n{term[:2]}"), *self._holding(f"{term[-3:]}\n")}
+        alike = (other for other in near if abs(len(other) - len(term)) <= 1)
+        return get_close_matches(term, alike, cutoff=_SPELT_ALIKE) if len(term) <= _LONGEST_ROOT else []
 
     def _holding(self, piece: str) -> Iterator[str]:
         at = self._listed.find(piece)
@@ -49,22 +73,44 @@ class Vocabulary:
 
 
 class Index(Vocabulary):
+    """It is asked only a few questions, so going through its texts is quicker than making postings."""
+
     def __init__(self, texts: Sequence[Sequence[str]]) -> None:
-        import bm25s  # brings numpy with it
+        self._texts = texts
+        self._sets = [frozenset(text) for text in politely(texts)]
+        self._mean_length = sum(map(len, texts)) / max(len(texts), 1)
+        super().__init__(Counter(chain.from_iterable(self._sets)), len(texts))
 
-        super().__init__(Counter(chain.from_iterable(map(set, texts))), len(texts))
-        self._bm25 = bm25s.BM25(k1=1.2, b=0.6)
-        if self._frequency:
-            self._bm25.index(list(texts), show_progress=False)
+    def best(self, forms: Mapping[str, Mapping[str, float]], limit: int) -> dict[int, float]:
+        """Positions of the best texts, best first, each with its share of the top score.
 
-    def best(self, terms: Iterable[str], limit: int) -> dict[int, float]:
-        """Positions of the best texts, best first, each with its share of the top score."""
-        known = [term for term in dict.fromkeys(terms) if term in self]
-        if not known:
-            return {}
-        scores = self._bm25.get_scores(known)
-        order = (-scores).argsort(kind="stable")[:limit]
-        return {int(each): float(scores[each] / scores[order[0]]) for each in order if scores[each] > 0}
+        `forms` has the query's terms that each word may stand for, with what it is then worth.
+        """
+        wanted = frozenset(forms)
+        scores = {
+            position: self._score(self._texts[position], wanted & terms, forms)
+            for position, terms in politely(enumerate(self._sets))
+            if not wanted.isdisjoint(terms)
+        }
+        order = heapq.nlargest(limit, scores, scores.__getitem__)
+        return {position: scores[position] / scores[order[0]] for position in order}
+
+    def _score(
+        self, text: Sequence[str], present: Iterable[str], forms: Mapping[str, Mapping[str, float]]
+    ) -> float:
+        damping = K1 * (1 - B + B * len(text) / self._mean_length)
+        best: dict[str, float] = {}
+        for form in present:
+            count = text.count(form)
+            for term, worth in forms[form].items():
+                best[term] = max(best.get(term, 0), worth * count / (count + damping))
+        return math.fsum(best.values())  # exact, so that the order of a set cannot break a tie
+
+
+def _consonants(term: str) -> str:
+    """Nearly an Arabic word's root, which its verb, its noun and its broken plural share."""
+    root = _ARABIC_PATTERN.sub("", term)
+    return root if len(root) >= _SHORTEST_ARABIC_ROOT else term
 
 
 def _are_opposites(one: str, other: str) -> bool:

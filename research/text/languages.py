@@ -31,6 +31,8 @@ _SHARE_OF_A_SCRIPT = 0.15  # low, because names and identifiers are Latin in eve
 class Language:
     stemmer: str
     stop_words: frozenset[str]
+    light_words: str
+    leeway: float
     synonyms: tuple[str, ...]
     facets: tuple[str, ...]
     class_words: str
@@ -42,6 +44,8 @@ class Language:
     turns: Pattern
     about_now: Pattern
     about_then: Pattern
+    about_change: Pattern
+    change_log: Pattern
     side_case: Pattern
     points_away: Pattern
     sides: Pattern
@@ -67,6 +71,8 @@ def language(code: str) -> Language:
     return Language(
         stemmer=entry.get("stemmer", "english"),
         stop_words=frozenset([*listed, *entry.get("stop_words", "").split()]),
+        light_words=entry.get("light_words", ""),
+        leeway=entry.get("leeway", 0),
         synonyms=tuple(entry.get("synonyms", ())),
         facets=tuple(entry.get("facets", ())),
         class_words=entry.get("class_words", ""),

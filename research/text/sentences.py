@@ -9,16 +9,17 @@ _FOOTNOTE_MARKS = r"(?:\[\w{1,3}\])*"
 _END = regex.compile(rf"[.!?؟।]+{_CLOSERS}{_FOOTNOTE_MARKS}(?=\s)|[。！？]+{_CLOSERS}")
 _FINISHED = regex.compile(rf"[.!।。！]{_CLOSERS}{_FOOTNOTE_MARKS}$")
 _ABBREVIATION = regex.compile(
-    r"""(?:^|[\s(.])(?:
+    r"""(?:^|[\s(."“])(?:
         \p{Lu} | \p{Arabic} | e\.g | i\.e | vs? | cf | ca | al | approx | ex | Mrs? | Ms | Dr | Prof
       | St | Mt | Jr | Sr | No | Nr | Fig | Inc | Co | Ltd | Bros | Gen | Rev | Lt | Col | Vol
       | bzw | z | sog | Chr
     )\.$ | \.\.$""",
     regex.VERBOSE,
 )
-_GOES_ON = regex.compile(r"\s*(?:\p{Ll}+\b(?![_(.\d])|[,;)])")
+_GOES_ON = regex.compile(r"""\s*(?:\p{Ll}+\b(?![_(.\d])|[,;)]|"\s)""")
 _OPENS_A_SENTENCE = regex.compile(r"\s+(?:This|These|It|They|However|But)\b")
 _ORDINAL_DATE = regex.compile(r"\b(?:am|im|vom|zum|des|dem|den|der|das|die|und|bis) \d{1,2}\.$")
+_CODE = regex.compile(r"\w[(=]|\w_\w|(?<![\w.])(?:\.|--|\\)[a-z]|\b[A-Z]{2,} [A-Z]{2,}")
 _LOOK_BACK = 12
 
 
@@ -45,6 +46,11 @@ def is_question(text: str) -> bool:
 
 def introduces(text: str) -> bool:
     return text.endswith((":", "："))
+
+
+def looks_like_code(text: str) -> bool:
+    """It holds something that can be typed: a call, an identifier, a flag or keywords in capitals."""
+    return bool(_CODE.search(text))
 
 
 def _ends_a_sentence(text: str, start: int, end: int) -> bool:

@@ -1,7 +1,8 @@
 """The one tokeniser: stems, Arabic without its affixes, CJK bigrams, and identifiers whole and in parts."""
 
 import unicodedata
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from itertools import chain
 
 import regex
 import Stemmer
@@ -11,6 +12,7 @@ from research.text.languages import language
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
 _WORD = regex.compile(rf"\d+(?:[.,]\d+)+|[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:-[a-z]+\b|\+\+|(?<=\b\w)\#)?")
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+_IS_HAN = regex.compile(r"\p{Han}")
 _IS_ARABIC = regex.compile(r"\p{Arabic}")
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Arabic}ـ]\p{Mn}*)\p{Mn}|ـ")
 _THOUSANDS = regex.compile(r",(?=\d{3}\b)")
@@ -28,24 +30,31 @@ def is_unspaced(word: str) -> bool:
     return bool(_IS_UNSPACED.match(word))
 
 
+class _Remembered(dict[str, tuple[str, ...]]):
+    def __init__(self, analyse: Callable[[str], tuple[str, ...]]) -> None:
+        self._analyse = analyse
+
+    def __missing__(self, text: str) -> tuple[str, ...]:
+        terms = self[text] = self._analyse(text)
+        return terms
+
+
 class Tokeniser:
     """It remembers the words that it has seen. Use it from one thread at a time."""
 
-    def __init__(self, code: str) -> None:
+    def __init__(self, code: str, *, single_characters: bool = True) -> None:
+        """A Chinese character alone helps to find a passage, but says too little to support a claim."""
         self.language = language(code)
+        self._single_characters = single_characters
         self._stemmer = Stemmer.Stemmer(self.language.stemmer, 0)
         self._stop_words = {_plain(word) for word in self.language.stop_words}
-        self._seen: dict[str, tuple[str, ...]] = {}
+        self._of_word = _Remembered(self._analyse)
+        self._of_stretch = _Remembered(self._analyse_stretch)
         self.class_terms = frozenset(self.terms(self.language.class_words))
+        self.light_terms = frozenset(self.terms(self.language.light_words))
 
     def terms(self, text: str) -> list[str]:
-        seen = self._seen
-        found: list[str] = []
-        for word in words(text):
-            if (terms := seen.get(word)) is None:
-                terms = seen[word] = self._analyse(word)
-            found += terms
-        return found
+        return list(chain.from_iterable(map(self._of_stretch.__getitem__, text.split())))
 
     def whole_words(self, text: str) -> frozenset[str]:
         """One term a word, so that `log` is not found in `redo_log` or in `redo-log`."""
@@ -54,10 +63,14 @@ class Tokeniser:
     def _whole(self, word: str) -> list[str]:
         return self.terms(word) if is_unspaced(word) else self.terms(word.replace("-", "_"))[:1]
 
+    def _analyse_stretch(self, stretch: str) -> tuple[str, ...]:
+        """What stands between two spaces. Looking that up is quicker than finding its words again."""
+        return tuple(chain.from_iterable(map(self._of_word.__getitem__, words(stretch))))
+
     def _analyse(self, word: str) -> tuple[str, ...]:
         plain = _plain(word)
         if is_unspaced(word):
-            return tuple(map("".join, pairwise(word))) or (word,)
+            return tuple(self._grams(word)) or (word,)
         if "-" in word:  # run-time is also runtime
             return (*self.terms(word.replace("-", " ")), *self.terms(word.replace("-", "")))
         is_acronym = word.isupper() and len(word) > 1  # such as WHO, or SQL's NOT
@@ -71,6 +84,13 @@ class Tokeniser:
         if _IS_ARABIC.match(plain):
             return (_ARABIC_SUFFIX.sub("", _ARABIC_PREFIX.sub("", plain)),)
         return (self._stemmer.stemWord(plain),)
+
+    def _grams(self, run: str) -> Iterator[str]:
+        for place, character in enumerate(run):
+            if self._single_characters and _IS_HAN.match(character):
+                yield character
+            if place + 1 < len(run):
+                yield run[place : place + 2]
 
 
 def _plain(word: str) -> str:

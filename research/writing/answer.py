@@ -8,11 +8,20 @@ from research.evidence.pool import Pool
 from research.evidence.weighing import Match, best_of, leans_back, only_turns
 from research.text.sentences import introduces
 from research.writing.claims import Quoter
-from research.writing.excerpts import excerpt, following, listed_after, section_from, stands_alone, whole_list
+from research.writing.excerpts import (
+    excerpt,
+    following,
+    lead_in,
+    listed_after,
+    section_from,
+    stands_alone,
+    whole_list,
+)
 
 # A further passage needs this gain. Its share of the best score counts towards it, and so do the rest.
 _WORTH_ADDING = 0.88
-_NEW_WORDS, _SAME_PARAGRAPH, _SECOND_HOP, _STRAYING = 1.2, 0.4, 0.2, 0.3
+_DOUBT = 0.5  # less is needed, by this share of what the best passage leaves open
+_NEW_WORDS, _SAME_PARAGRAPH, _SECOND_HOP, _STRAYING, _LEAD_IN = 1.2, 0.4, 0.2, 0.3, 0.08
 
 _PLAINLY_RIGHT, _SENTENCES_WHEN_PLAIN = 0.85, 3
 _CANDIDATES = 25
@@ -50,7 +59,7 @@ class Answer:
         ]
         while self._has_room() and (others := [each for each in others if self._quoter.is_new(each.passage)]):
             match = max(others, key=lambda each: self._gain(each, best))
-            if self._gain(match, best) < _WORTH_ADDING:
+            if self._gain(match, best) < _WORTH_ADDING - _DOUBT * (1 - best.coverage):
                 break
             others.remove(match)
             if self._fits(passages := _with_first_hop(match)):
@@ -115,6 +124,7 @@ class Answer:
             - _STRAYING * (match.strays_from(best) and not (new or match.via))
             + _NEW_WORDS * scales.share(new) * match.answers
             + _SAME_PARAGRAPH * is_beside * (1 - best.coverage / 2)
+            - _LEAD_IN * sum(each not in self._chosen for each in lead_in(passage))
             + _SECOND_HOP * (match.via in self._chosen)
         )
 

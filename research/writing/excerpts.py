@@ -5,11 +5,11 @@ from itertools import takewhile
 
 from research.evidence.passages import Paragraph, Passage
 from research.evidence.weighing import is_whole, leans_back
-from research.text.sentences import introduces
+from research.text.sentences import introduces, looks_like_code
 
 _MOST_SENTENCES_BEFORE = 2
 _MOST_ITEMS = 10
-_LONGEST_ANNOUNCED = 1500
+_LONGEST_ANNOUNCED, _LONGEST_EXAMPLE = 1500, 200
 _LARGEST_WHOLE_TABLE = 600
 _FIRST_ROWS = 12
 
@@ -17,7 +17,7 @@ _FIRST_ROWS = 12
 def excerpt(passage: Passage) -> list[Passage]:
     if passage.paragraph.block.kind == "table":
         return _rows(passage.paragraph, [passage])
-    return [*_lead_in(passage), passage, *_announced(passage)]
+    return [*lead_in(passage), passage, *_announced(passage)]
 
 
 def stands_alone(passages: list[Passage]) -> bool:
@@ -70,7 +70,7 @@ def following(passage: Passage) -> Passage | None:
     return after if after and is_whole(after) else None
 
 
-def _lead_in(passage: Passage) -> list[Passage]:
+def lead_in(passage: Passage) -> list[Passage]:
     if not passage.paragraph.is_prose or (passage.position == 0 and not is_whole(passage)):
         return _announcement(passage.paragraph)
     chain = [passage]
@@ -96,13 +96,23 @@ def _announcement(paragraph: Paragraph) -> list[Passage]:
 def _announced(passage: Passage) -> list[Passage]:
     is_last = passage.paragraph.is_prose and passage.neighbour(1) is None
     below = passage.paragraph.neighbour(1)
-    if not (is_last and below and introduces(passage.text)):
+    if not (is_last and below):
         return []
+    if not introduces(passage.text):
+        return below.passages if _is_the_caption_of(below, passage) else []
     if below.block.kind in ("table", "item"):
         return listed_after(passage.paragraph)
     if len(below.block.text) > _LONGEST_ANNOUNCED:
         return []
     return [*below.passages[:2], *_announced(below.passages[:2][-1])]
+
+
+def _is_the_caption_of(below: Paragraph, passage: Passage) -> bool:
+    """A lone sentence above a short example says what that does, with a colon or without."""
+    text = below.block.text
+    is_an_example = below.block.kind == "code" or (text.endswith(";") and looks_like_code(text))
+    is_a_caption = passage.position == 0 and is_whole(passage)
+    return is_a_caption and is_an_example and len(text) <= _LONGEST_EXAMPLE and below.depth > 0
 
 
 def _items(first: Paragraph) -> Iterator[Passage]:

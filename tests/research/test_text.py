@@ -37,9 +37,10 @@ def test_forms_of_a_word_give_the_same_terms(language, one, other):
     assert tokeniser.terms(one) == tokeniser.terms(other) != []
 
 
-def test_identifiers_count_whole_and_in_parts_and_chinese_in_pairs():
+def test_identifiers_count_whole_and_in_parts_and_chinese_in_pairs_and_singly():
     terms = Tokeniser("en").terms("SQLITE_MAX_LENGTH C++ 数据库")
-    assert terms == ["sqlite_max_length", "sqlite", "max", "length", "c++", "数据", "据库"]
+    assert terms == ["sqlite_max_length", "sqlite", "max", "length", "c++", "数", "数据", "据", "据库", "库"]
+    assert Tokeniser("zh", single_characters=False).terms("数据库") == ["数据", "据库"]
 
 
 @pytest.mark.parametrize(
@@ -49,6 +50,7 @@ def test_identifiers_count_whole_and_in_parts_and_chinese_in_pairs():
         ['It says "stop."', "sqlite3_open() then fails."],
         ["Bind the ? Parameter first.", "Why?", "Because."],
         ['Use "ALTER TABLE ... RENAME" here.', "It is written in C.", "This is 4294967294.", "Done."],
+        ['"Mrs. Varga" is a story.', '"Go!" is a song.'],
         ["灯塔很高。", "渡轮很快。"],
     ],
 )
