@@ -127,10 +127,10 @@ async def test_routes_are_explained_silenced_and_removed(start, visit, slack):
     assert "only the bare fact" in added.text
 
     explain = "/panel/routes/explain?event=storage.low"
-    assert (await visitor.get(explain)).all("//main//li/span/text()") == ["Sent"]
+    assert (await visitor.get(explain)).all("//main//li/span/text()") == ["Would go"]
     await visitor.get("/panel/routes/silences")
     silenced = await visitor.post("/panel/routes/silences", {"duration": "2h", "routes": "a/../b"})
-    assert (await visitor.get(explain)).all("//main//li/span/text()") == ["Not sent"]
+    assert (await visitor.get(explain)).all("//main//li/span/text()") == ["Would not go"]
     await visitor.post(silenced.all("//main//li/form/@action")[0])
     assert "Nothing is silenced" in (await visitor.get("/panel/routes/silences")).text
     assert "r_0" in refusal(await visitor.get(f"{explain}&run=r_0"))
