@@ -1,5 +1,4 @@
 import gc
-import ipaddress
 import os
 import sys
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from config.secrets import Secrets
 from storage.database import Database
 from tests.support.clock import SkippingClock
 from tests.support.database import migrated
+from tests.support.loopback import foreign_host
 from tests.support.postgres import migrated_template, new_database
 
 settings.register_profile(
@@ -28,20 +28,7 @@ for name in list(os.environ):
 
 def stay_on_loopback(event, arguments):
     """A test that would reach another host fails before the lookup or the connection is made."""
-    if event == "socket.getaddrinfo":
-        host = arguments[0]
-    elif event == "socket.connect" and isinstance(arguments[1], tuple):
-        host = arguments[1][0]
-    else:
-        return
-    host = host.decode() if isinstance(host, bytes) else host
-    if host in (None, "", "localhost"):
-        return
-    try:
-        allowed = ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        allowed = False
-    if not allowed:
+    if host := foreign_host(event, arguments):
         pytest.fail(f"a test tried to reach {host}")
 
 
