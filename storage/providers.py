@@ -12,7 +12,6 @@ from storage.transactions import Reader, Transaction
 
 Trouble = Literal["payment_required", "rate_limited", "auth_failed", "unavailable", "allowance_spent"]
 Unit = Literal["credits", "usd"]
-_NEEDS_A_PERSON = ("payment_required", "auth_failed")
 
 providers = Table(
     "providers",
@@ -38,7 +37,7 @@ _TROUBLE_OF = select(providers.c.trouble).where(providers.c.name == bindparam("n
 
 @dataclass(frozen=True)
 class Refusal:
-    """Of a key or for want of payment. It is kept for the monitor, whatever later calls come to."""
+    """A call that met with trouble. It is kept for the monitor, whatever later calls come to."""
 
     name: str
     trouble: Trouble
@@ -68,7 +67,7 @@ def observe(tx: Transaction, name: str, trouble: Trouble | None, why: Phrase | N
     """The outcome of the latest call. None means that it worked."""
     if tx.value(_TROUBLE_OF, name=name) != trouble:
         tx.upsert(providers, {"name": name}, trouble=trouble, why=why, observed_at=tx.now)
-        if trouble in _NEEDS_A_PERSON:
+        if trouble:
             tx.upsert(refusals, {"name": name, "trouble": trouble}, why=why)
 
 

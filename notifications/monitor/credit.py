@@ -12,13 +12,15 @@ from config.settings import Settings
 from config.settings.alerts import MonitorSettings
 from notifications.alerts import Alerts, Notice, ledger
 from notifications.monitor.lookouts import Change, while_it_lasts
+from notifications.tables import alerts as alert_rows
 from storage import providers
-from storage.providers import Trouble
+from storage.providers import ProviderState, Trouble
 from storage.spending.ledger import calls, of_today
 from storage.spending.model import Cap
 from storage.transactions import Reader
 
 FRESH_FOR = timedelta(minutes=5)
+SETTLED_AFTER = timedelta(minutes=15)
 NEARLY_SPENT = 0.8
 LOW, RECOVERED = "provider.low_credit", "provider.recovered"
 
@@ -43,7 +45,21 @@ def troubles(reader: Reader, alerts: Alerts) -> Iterator[Change]:
             yield _warning(alerts, name, trouble, provider.why)
         elif episodes and not trouble and not has_refused:
             recovery = Notice(RECOVERED, say("alert.provider_recovered", provider=name))
-            yield partial(alerts.end_episodes, episodes=episodes, recovery=recovery)
+            if not _is_wavering(reader, provider, recovery):
+                yield partial(alerts.end_episodes, episodes=episodes, recovery=recovery)
+
+
+def _is_wavering(reader: Reader, provider: ProviderState, recovery: Notice) -> bool:
+    """One that failed again soon after it recovered has to work for a while before it is believed."""
+    if provider.observed_at is None or reader.now - provider.observed_at >= SETTLED_AFTER:
+        return False
+    warned_at = select(func.min(alert_rows.c.raised_at)).where(
+        alert_rows.c.episode.in_([_episode(provider.name, each) for each in get_args(Trouble)])
+    )
+    lately = alert_rows.c.raised_at > reader.value(warned_at) - SETTLED_AFTER
+    return recovery in reader.values(
+        select(alert_rows.c.notice).where(lately, alert_rows.c.event == RECOVERED)
+    )
 
 
 def _episode(name: str, trouble: Trouble) -> str:

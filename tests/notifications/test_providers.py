@@ -55,14 +55,30 @@ async def test_each_kind_of_trouble_is_raised_once_until_the_provider_works_agai
     assert not any(KEY in text for text in office.telegram.texts())
 
 
-async def test_a_refusal_between_two_checks_is_told_and_a_passing_outage_is_not(with_tavily, tavily):
-    office, seen = with_tavily(), []
-    for faults in (["outage", None], ["no_credit", "bad_key", None], ["no_credit", None], [], []):
-        for tavily.fault in faults:
-            await search(office)
-        seen.append(len(events := await office.events_after_check()))
-    assert seen == [0, 2, 2, 3, 3]
-    assert events == ["provider.auth_failed", "provider.payment_required", "provider.recovered"]
+@pytest.mark.parametrize(
+    ("fault", "event"),
+    [
+        ("too_fast", "rate_limited"),
+        ("outage", "unavailable"),
+        ("no_credit", "payment_required"),
+        ("bad_key", "auth_failed"),
+    ],
+)
+async def test_trouble_that_passes_between_two_checks_is_told(with_tavily, tavily, fault, event):
+    office = with_tavily()
+    for tavily.fault in (fault, None):
+        await search(office)
+    assert await office.events_after_check() == [f"provider.{event}"]
+    assert await office.events_after_check() == [f"provider.{event}", "provider.recovered"]
+
+
+async def test_a_provider_that_comes_and_goes_is_not_told_of_each_time(with_tavily, tavily):
+    office = with_tavily()
+    for tavily.fault in ("too_fast", None) * 6:
+        await search(office)
+        events = await office.events_after_check(minutes=4)
+    assert events == ["provider.rate_limited", "provider.recovered", "provider.rate_limited"]
+    assert await office.events_after_check(minutes=15) == [*events, "provider.recovered"]
 
 
 async def test_the_day_s_requests_warn_at_four_fifths_and_again_when_they_are_spent(with_tavily):
