@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from config.errors import Conflict, Forbidden, Invalid
 from config.phrases import say
 from config.settings import Settings
-from gateway.access.people import Person
+from gateway.access.people import People, Person
+from gateway.inquiry.rechecking import require_same_scope
 from gateway.runs.service import Announcer, Runs, steerable
 from gateway.runs.snapshot import Snapshot, policy_of
 from storage import audit
@@ -49,6 +50,8 @@ class Decisions:
         )
         if needs_another and str(run.asker) in by.accounts:
             raise Forbidden(say("gate.needs_a_second_person"))
+        if verdict != "reject":
+            require_same_scope(tx, run, People(self.settings.access))
         gates.decide(tx, waiting, verdict, note, by.name)
         audit.record(
             tx, by.account, say(f"audit.gate_{verdict}", run=run.id, gate=say(f"gate.the_{waiting.kind}"))
@@ -63,6 +66,7 @@ class Decisions:
             raise Conflict(say("gate.not_interrupted", run=run.id, status=say(f"status.{run.status}")))
         if Snapshot.of(run).policy not in ("", policy_of(self.settings)):
             raise Conflict(say("gate.policy_changed", run=run.id), code="policy_changed")
+        require_same_scope(tx, run, People(self.settings.access))
         stopped = [child for child in queries.children(tx, run.id) if child.status is Status.INTERRUPTED]
         for each in stopped or [run]:
             journal.finished_steps(tx, each.id)  # raises if a step does not match its hash

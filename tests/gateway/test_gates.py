@@ -6,6 +6,8 @@ import aiohttp
 import pytest
 
 from storage.runs import queries
+from storage.runs.model import Status
+from storage.runs.tables import runs
 from tests.fakes.models import FakeOpenAI
 from tests.fakes.models.sensible import job_of, sensible
 from tests.fakes.searxng import Searxng, result
@@ -212,3 +214,21 @@ async def test_killed_during_a_paid_call_a_run_pays_again_only_at_a_persons_word
         answer = await next_result(slack, slack.press("Resume", notice))
     assert ANSWER in answer.text
     assert [job for job in jobs()[len(before) :] if job in before] == ["draft"]
+
+
+async def test_a_run_goes_on_only_while_its_library_is_open_to_it(tmp_path, start, slack):
+    async def library(*words):
+        assert (await footnotes(tmp_path, environment(tmp_path), "library", *words)).status == 0
+
+    (tmp_path / "tarn.txt").write_text(f"The Tarn lighthouse is {ANSWER}.")
+    await library("add", "coast", "tarn.txt")
+    app = (await start(slack)).app
+    await slack.command(f"/research brief {QUESTION} in:coast plan:on")
+    plan = await with_button(slack, "Start")
+    await library("set", "coast", "--channels", str(slack.private))
+    assert "has been restricted" in (await pressed(slack, "Start", plan)).text
+
+    await app.database.write(lambda tx: tx.execute(runs.update().values(status=Status.INTERRUPTED)))
+    assert "has been restricted" in (await told(slack, "/footnotes resume")).text
+    await library("set", "coast", "--channels", "everyone")
+    assert "Resuming" in (await told(slack, "/footnotes resume")).text
