@@ -11,8 +11,10 @@ from config.phrases import Phrase, say, sentences
 from config.settings.storage import StorageSettings
 from gateway.access.people import Person
 from gateway.chat.tables import buttons
+from gateway.inquiry.presenter import report_of
 from gateway.runs.service import steerable
 from gateway.vault.removing import remove_orphans
+from gateway.watches import findings
 from gateway.watches.tables import checks
 from notifications.retention import forget_run
 from notifications.tables import deliveries
@@ -71,6 +73,8 @@ def _delete(tx: Transaction, run_id: str, by: Person) -> None:
         raise Conflict(say("operating.followed", run=run.id, follower=follower), code="run_followed")
     if watch := tx.value(select(checks.c.watch_id).where(checks.c.run_id == run.id)):
         raise Conflict(say("operating.held_by_watch", run=run.id, watch=watch), code="run_followed")
+    if findings.is_watched(tx, run) and (report := report_of(tx, run)):
+        findings.forget(tx, run, report)
     _erase(tx, [run])
     audit.record(tx, by.account, say("operating.audit_deleted", run=run.id))
 

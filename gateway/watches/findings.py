@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 
-from gateway.watches.tables import findings
+from gateway.watches.tables import findings, watches
 from research.claims import disagreement
 from research.report import Claim, Report
 from research.text.sentences import split_sentences
-from storage.transactions import Transaction
+from storage.runs.model import Run
+from storage.transactions import Reader, Transaction
 
 MOST_PASSAGES = 1000
 
@@ -19,11 +21,21 @@ def take_new(tx: Transaction, watch_id: str, report: Report) -> tuple[Claim, ...
     if not report.answered:
         return ()
     told = tx.value(select(findings.c.passages).where(findings.c.watch_id == watch_id)) or []
-    seen = [passage for claim in report.claims for passage in (claim.text, *_quoted(claim))]
     # Those seen longest ago are forgotten first.
-    latest = list(dict.fromkeys([*seen, *told]))[:MOST_PASSAGES]
+    latest = list(dict.fromkeys([*_passages(report), *told]))[:MOST_PASSAGES]
     tx.upsert(findings, {"watch_id": watch_id}, passages=latest)
     return new_among(report.claims, told)
+
+
+def is_watched(reader: Reader, run: Run) -> bool:
+    return reader.first(_memory_of(run)) is not None
+
+
+def forget(tx: Transaction, run: Run, report: Report) -> None:
+    """What a watch remembers of a report that is deleted. It is news again if a later check finds it."""
+    gone = set(_passages(report))
+    for row in tx.all(_memory_of(run)):
+        tx.upsert(findings, {"watch_id": row.watch_id}, passages=[p for p in row.passages if p not in gone])
 
 
 def new_among(claims: Sequence[Claim], told: Sequence[str]) -> tuple[Claim, ...]:
@@ -36,6 +48,15 @@ def new_among(claims: Sequence[Claim], told: Sequence[str]) -> tuple[Claim, ...]
         return text in words_of or any(not disagreement(text, [passage]) for passage in holding)
 
     return tuple(c for c in claims if not (was_told(c.text) or all(map(was_told, _quoted(c)))))
+
+
+def _memory_of(run: Run) -> Select[Any]:
+    its_watch = (watches.c.destination_id == run.destination_id, watches.c.subject == run.question)
+    return select(findings).join(watches).where(*its_watch)
+
+
+def _passages(report: Report) -> list[str]:
+    return [passage for claim in report.claims for passage in (claim.text, *_quoted(claim))]
 
 
 def _quoted(claim: Claim) -> list[str]:

@@ -17,7 +17,7 @@ from storage import audit, engines
 from storage.runs import life, queries
 from storage.runs.model import Child, Finished
 from storage.runs.tables import runs
-from tests.gateway.talking import QUESTION, held_run, pressed, report, run_id, told
+from tests.gateway.talking import ANSWER, QUESTION, held_run, next_result, pressed, report, run_id, told
 from tests.support.gateway import ADMIN_TOKEN
 from tests.support.runs import new_run
 from tests.support.waiting import eventually
@@ -87,6 +87,26 @@ async def test_a_deleted_run_leaves_no_word_in_the_file_and_no_button_that_works
     assert tables_that_name(tmp_path / "data" / "footnotes.db", run_id(answer)) == {"audit"}
     assert (await call(gateway, "DELETE", f"runs/{run_id(answer)}"))[0] == 404
     assert "button" in (await pressed(telegram, "Export", answer)).text
+
+
+async def test_a_topic_watch_forgets_the_words_of_a_deleted_report(tmp_path, start, slack, site):
+    gateway = await start(slack)
+    watching = slack.command(f"/watch research brief {QUESTION} {site.url('/tarn')} web:off every week")
+    answer = await next_result(slack, watching)
+    database = tmp_path / "data" / "footnotes.db"
+    assert "watch_findings" in tables_that_name(database, ANSWER)
+
+    await call(gateway, "DELETE", f"runs/{run_id(answer)}")
+
+    assert "watch_findings" not in tables_that_name(database, ANSWER)
+
+
+async def test_a_run_that_waits_is_told_its_place_by_the_api(start, slack, site):
+    gateway = await start(slack, FOOTNOTES_RUNS__AT_ONCE="1")
+    first = run_id(await held_run(slack, site))
+    _, second = await call(gateway, "POST", "runs", question=f"{QUESTION} {site.url('/tarn')}", web=False)
+    assert second["place"] == (await call(gateway, "GET", f"runs/{second['id']}"))[1]["place"] == 1
+    assert "place" not in (await call(gateway, "GET", f"runs/{first}"))[1]
 
 
 async def test_an_active_run_is_neither_deleted_nor_archived(start, slack, site):

@@ -15,8 +15,8 @@ from gateway.runs import reports
 from gateway.runs.starting import Starter
 from notifications.monitor import Monitor
 from storage.database import Database
-from storage.runs.model import Run
-from storage.transactions import Transaction
+from storage.runs.model import Run, Status
+from storage.transactions import Reader, Transaction
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,12 @@ class Call:
         """Only the run's id is kept under the key, so nothing that it holds outlasts it."""
         return await self.accepted((await self.once(lambda tx: {"id": start(tx).id}))["id"])
 
+    def run_json(self, reader: Reader, run_id: str) -> Json:
+        """With its place, while it waits for a slot."""
+        run = reports.run_json(reader, run_id)
+        place = run["status"] is Status.QUEUED and self.services.runs.places(reader).get(run["id"])
+        return run | {"place": place} if place else run
+
     async def accepted(self, run_id: str) -> web.Response:
-        run = await self.database.read(reports.run_json, run_id)
+        run = await self.database.read(self.run_json, run_id)
         return web.json_response(run, status=202, headers={"Location": f"{PREFIX}/runs/{run_id}"})

@@ -53,6 +53,7 @@ async def get_readiness(call: Call) -> Json:
         call.database.failure,
     )
     active = await call.database.read(queries.count_active)
+    slots = await call.database.read(call.services.runs.slots)
     obstacles = {"database": failure and failure.phrase, "search": await call.app.web.searcher.preflight()}
     healths = {name: adapter.health() for name, adapter in call.services.adapters.items()}
     return {
@@ -62,7 +63,7 @@ async def get_readiness(call: Call) -> Json:
             name: {"inbound": _link(health.inbound), "outbound": _link(health.outbound)}
             for name, health in healths.items()
         },
-        "queue": {"active": active, "room": max(0, limits.at_once + limits.waiting - active)},
+        "queue": {"active": active, "room": max(0, slots + limits.waiting - active)},
         "obstacles": {name: why.render() for name, why in obstacles.items() if why},
     }
 

@@ -21,6 +21,8 @@ class RunSummary(Reply):
     question: str
     answer: str | None
     """The short answer, without footnotes."""
+    place: int | None = None
+    """In the queue. Only a single run that waits for a slot has it."""
     stage: str | None
     sources_read: int
     cost_usd: float | None
@@ -103,6 +105,8 @@ class ResearchRun(RunSummary):
     depth: Depth
     gate: PlanGate | ReviewGate | None
     """What it waits for a person to decide."""
+    remarks: list[str]
+    """Which remote endpoints see excerpts of its files, and an earlier report that may answer it."""
     answered: bool
     report: str | None
     """Markdown."""

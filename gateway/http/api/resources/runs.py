@@ -108,7 +108,7 @@ async def list_runs(call: Call, query: RunsQuery) -> Json:
 async def get_run(call: Call, id: str) -> Json:
     """Read a run."""
     return await call.database.read(
-        lambda reader: reports.run_json(reader, browsing.visible_run(reader, call.person, id).id)
+        lambda reader: call.run_json(reader, browsing.visible_run(reader, call.person, id).id)
     )
 
 
@@ -166,4 +166,4 @@ async def _steer(call: Call, run_id: str, change: Callable[[Transaction, str, Pe
     await call.database.write(
         lambda tx: change(tx, browsing.visible_run(tx, call.person, run_id).id, call.person)
     )
-    return await call.database.read(reports.run_json, run_id)
+    return await call.database.read(call.run_json, run_id)
