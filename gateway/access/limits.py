@@ -1,10 +1,12 @@
-"""How many runs one person may have and start."""
+"""How many runs one person may have and start, and how often they may reach out without one."""
 
 import math
+from collections import defaultdict
 from datetime import timedelta
 
 from sqlalchemy import bindparam, select
 
+from config.clock import Clock
 from config.errors import FootnotesError
 from config.phrases import Phrase, say
 from config.settings.gateway import ChatSettings
@@ -15,6 +17,7 @@ from storage.runs.tables import runs
 from storage.transactions import Reader
 
 MOST_PARKED = 10
+SEARCHES_PER_MINUTE = 30
 _HOUR = timedelta(hours=1)
 _OPEN_OR_RECENT = select(runs.c.id, runs.c.status, runs.c.created_at, runs.c.parent_id).where(
     runs.c.asker.in_(bindparam("accounts", expanding=True)),
@@ -51,3 +54,20 @@ def check(reader: Reader, person: Person, settings: ChatSettings) -> None:
     else:
         return
     raise OverLimit(phrase, queries.matching(reader, runs.c.id.in_(listed)))
+
+
+class RecentCalls:
+    """For what costs the installation something outside any run. Each process counts its own."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._times: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
+
+    def admit(self, person: Person, what: str, per_minute: int | None) -> None:
+        if person.is_admin or per_minute is None:
+            return
+        now, times = self._clock.monotonic(), self._times[what, min(person.accounts)]
+        times[:] = (at for at in times if at > now - 60)
+        if len(times) >= per_minute:
+            raise OverLimit(say("api.too_often", most=per_minute), [])
+        times.append(now)

@@ -10,6 +10,8 @@ from acquisition.documents import Document
 from acquisition.outcome_json import outcome_json
 from gateway.mcp.tool import Arguments, Call, Json, Tool
 
+READS_PER_MINUTE = 120
+
 
 class Page(Arguments):
     url: str = Field(min_length=1, max_length=8000)
@@ -63,6 +65,7 @@ TOOLS = (Tool(read), Tool(outline), Tool(list_chunks), Tool(read_chunk), Tool(di
 
 
 async def _view(call: Call, asked: Page, show: Callable[[Document], Json], *, fresh: bool = False) -> Json:
+    call.workshop.recent_calls.admit(call.person, "read", READS_PER_MINUTE)
     url = asked.url if "://" in asked.url else f"https://{asked.url}"
     # An agent is no person, so robots.txt binds it.
     outcome = await call.app.web.fetcher.fetch(url, asked_for=False, fresh=fresh)

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from acquisition.search_json import search_json
 from config.errors import FootnotesError
+from gateway.access.limits import SEARCHES_PER_MINUTE
 from gateway.access.visibility import Readers
 from gateway.libraries import access, orders
 from gateway.libraries.wording import hit_json
@@ -24,6 +25,7 @@ class LibraryQuery(Query):
 
 async def search(call: Call, asked: Query) -> Json:
     """Search the web. Returns each result's title, URL and snippet, and which providers were asked."""
+    call.workshop.recent_calls.admit(call.person, "search", SEARCHES_PER_MINUTE)
     searcher = call.app.web.searcher
     if why := await searcher.preflight(None):
         raise FootnotesError(why, code="no_search")

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import structlog
 
 from config.ids import RunId
+from gateway.access.limits import RecentCalls
 from gateway.app import App
 from gateway.runs import foreground
 from gateway.runs.foreground import Enqueue
@@ -24,6 +25,7 @@ log = structlog.get_logger()
 class Workshop:
     def __init__(self, app: App) -> None:
         self.app = app
+        self.recent_calls = RecentCalls(app.clock)
         self._slots = asyncio.Semaphore(app.configuration.settings.runs.at_once)
         self._working: dict[RunId, asyncio.Task[None]] = {}
         self._calls: set[asyncio.Task[Any]] = set()

@@ -212,6 +212,20 @@ async def test_an_agent_has_a_members_limits_and_waits_for_a_slot(opened, site):
         assert (await used(client, "status", run=second["id"]))["status"] == "completed"
 
 
+async def test_a_member_may_search_and_read_so_often(workshop, site, clock, monkeypatch):
+    monkeypatch.setattr("gateway.mcp.searches.SEARCHES_PER_MINUTE", 1)
+    monkeypatch.setattr("gateway.mcp.pages.READS_PER_MINUTE", 1)
+    async with direct(workshop) as member, direct(workshop, ADMIN) as admin:
+        for tool, arguments in {"search": {"query": "Tarn"}, "read": {"url": site.url("/tarn")}}.items():
+            answers = [await used(each, tool, **arguments) for each in (member, member, admin, admin)]
+            assert ([each["ok"] for each in answers], answers[1]["code"]) == (
+                [True, False, True, True],
+                "over_limit",
+            )
+            clock.advance(minutes=1)
+            assert (await used(member, tool, **arguments))["ok"]
+
+
 async def test_an_agent_decides_on_a_plan_and_only_a_person_on_a_report(workshop):
     async with direct(workshop, ADMIN) as client:
         run = await used(client, "research", **BRIEF, plan_gate=True, review_gate=True)

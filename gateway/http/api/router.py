@@ -1,13 +1,10 @@
 """Finds a request's operation, checks the caller's role, reads what it takes, and calls it."""
 
-from collections import defaultdict
-
 from aiohttp import web
 
 from config.errors import Forbidden
 from config.phrases import say
-from gateway.access.limits import OverLimit
-from gateway.access.people import Person
+from gateway.access.limits import RecentCalls
 from gateway.access.tokens import Bearer
 from gateway.app import App
 from gateway.http.api import PREFIX, reading
@@ -22,7 +19,7 @@ class Router:
     def __init__(self, app: App, monitor: Monitor) -> None:
         self._app = app
         self._monitor = monitor
-        self._recent_calls: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
+        self._recent_calls = RecentCalls(app.clock)
         self._paths = web.UrlDispatcher()
         self._operations: dict[web.AbstractRoute, Operation] = {}
         for operation in OPERATIONS:
@@ -35,8 +32,9 @@ class Router:
         if match.http_exception:
             raise match.http_exception
         operation = self._operations[match.route]
-        if not bearer.person.is_admin:
-            self._admit_member(operation, bearer.person)
+        if operation.needs == "admins" and not bearer.person.is_admin:
+            raise Forbidden(say("access.admins_only"))
+        self._recent_calls.admit(bearer.person, operation.path, operation.per_minute)
         key = reading.key_of(request) if operation.keyed else None
         arguments = {**reading.path_of(match), **await _inputs(operation, request)}
         call = Call(self._app, self._monitor, request, bearer, key, asked=(operation.path, arguments))
@@ -46,16 +44,6 @@ class Router:
             case None:
                 return web.Response(status=operation.status)
         return web.json_response(reply, status=operation.status, headers={"Cache-Control": "no-store"})
-
-    def _admit_member(self, operation: Operation, member: Person) -> None:
-        if operation.needs == "admins":
-            raise Forbidden(say("access.admins_only"))
-        if most := operation.per_minute:
-            now, calls = self._app.clock.monotonic(), self._recent_calls[operation.path, min(member.accounts)]
-            calls[:] = (at for at in calls if at > now - 60)
-            if len(calls) >= most:
-                raise OverLimit(say("api.too_often", most=most), [])
-            calls.append(now)
 
 
 async def _inputs(operation: Operation, request: web.Request) -> dict[str, object]:

@@ -8,6 +8,7 @@ from pydantic import Field
 from acquisition.fetching.terms import under
 from acquisition.search_json import search_json
 from config.errors import Conflict
+from gateway.access.limits import SEARCHES_PER_MINUTE
 from gateway.http.api.call import Call
 from gateway.http.api.operation import Json, Operations
 from gateway.http.api.reading import Input
@@ -49,7 +50,7 @@ class Search(Reply):
     attempts: list[ProviderAttempt]
 
 
-@api("GET", "/search", Search, per_minute=30)
+@api("GET", "/search", Search, per_minute=SEARCHES_PER_MINUTE)
 async def search_the_web(call: Call, query: SearchQuery) -> Json:
     """Search the web, and tell what each provider did."""
     searcher = call.app.web.searcher
