@@ -106,7 +106,7 @@ class Workshop:
         if scope.library_version and self.libraries:
             return [LibrarySources(self.libraries, scope, journal.still_working)]
         if scope.library or scope.corpus:
-            return [Folder(scope, brief.language, self._shelf, self.offload, self.clock)]
+            return [Folder(scope, self._shelf, self.offload, self.clock)]
         if not scope.web or brief.is_summary:
             return []
         if spec.mode == "arxiv" and not (scope.provider or scope.site):

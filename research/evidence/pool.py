@@ -19,10 +19,11 @@ from research.text.tokens import Tokeniser
 _PARAGRAPHS_WEIGHED = 150
 _PASSAGES_OF_A_PARAGRAPH = 40
 _LONGEST_PASSAGE = 1500
-_LEADING = 3
+_LEADING = 3  # one of so many answers must convince
 _FIRST_HOPS = 4
 _OPENING_PARAGRAPHS = 2
 _BY_FIRST_HOP = 0.8  # what a word is worth when only the passage that led here holds it
+# What adds to a score: its paragraph's BM25, its source's place, and what a first hop lends it.
 _PARAGRAPH_RANK, _SOURCE_ORDER, _HOP = 0.22, 0.2, 0.3
 _AHEAD = 0.01
 

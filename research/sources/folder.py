@@ -59,7 +59,6 @@ class Shelf:
 @dataclass
 class Folder:
     scope: Scope
-    language: str
     shelf: Shelf
     offload: Offload
     clock: Clock
