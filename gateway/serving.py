@@ -4,16 +4,20 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 
+from adapters.outbound import Part
 from adapters.port import Adapter, Host
 from config.clock import Clock
 from config.errors import ConfigError
+from config.ids import RunId
 from config.loading import Configuration
 from config.phrases import Phrase, say
 from gateway import platforms
 from gateway.access import codes
 from gateway.alerts.building import open_hooks
 from gateway.app import App, open_app
+from gateway.chat import sealing
 from gateway.chat.adapter_state import StoredState
 from gateway.chat.declarations import COMMANDS
 from gateway.chat.errands import run_errands
@@ -74,7 +78,7 @@ async def serving(
             clock,
             app.alerts,
             member.still_leads,
-            SharedLinks(configuration, clock).signed,
+            partial(_signed, SharedLinks(configuration, clock)),
         )
         upkeep = Upkeep(app, inbox, in_chats)
         monitor = upkeep.monitor
@@ -106,6 +110,10 @@ async def serving(
         for name, adapter in adapters.items():
             await adapter.start(Host(inbox, StoredState(database, name), COMMANDS, member.while_leading))
         yield Gateway(app, inbox, outbox, monitor, url, tuple(notices))
+
+
+def _signed(links: SharedLinks, part: Part, run_id: RunId | None, event: str) -> Part:
+    return links.signed(part, run_id) if run_id else sealing.opened(links.configuration.key, part, event)
 
 
 def _pairing_code(tx: Transaction, app: App) -> str | None:

@@ -130,10 +130,11 @@ class People:
             # Unlinking must not lift a revocation, so each account carries its own.
             for each in accounts if role is Role.REVOKED else [entry]:
                 tx.insert(grants, entry=each, role=role)
-        if role is Role.REVOKED:  # with those that they issued to others, whose secrets they saw
-            tx.execute(
-                tokens.delete().where(tokens.c.account.in_(accounts) | tokens.c.issued_by.in_(accounts))
-            )
+        if role is Role.REVOKED:
+            tx.execute(tokens.delete().where(tokens.c.account.in_(accounts)))
+        if role is not Role.ADMIN:  # they saw the secrets of those that they issued
+            issued_to_others = tokens.c.issued_by.in_(accounts) & tokens.c.account.not_in(accounts)
+            tx.execute(tokens.delete().where(issued_to_others))
         if had_admins and not self.admins(tx):
             raise Conflict(say("access.last_admin"))
         audit.record(tx, by, say(f"audit.made_{role}", entry=entry))

@@ -160,6 +160,11 @@ class Tokens:
         audit.record(tx, by.account, say("tokens.audit_revoked", token=token.id, holder=token.account))
         return token
 
+    def revoke_lapsed(self, tx: Transaction) -> None:
+        """Revoke the tokens of everyone who has no access now."""
+        lapsed = [each.id for each in _matching(tx) if not self.holder_of(tx, each).is_allowed]
+        tx.execute(tokens.delete().where(tokens.c.id.in_(lapsed)))
+
     def holder_of(self, reader: Reader, token: Token) -> Person:
         account = Account.stored(token.account)
         if token.role:

@@ -16,6 +16,7 @@ from gateway.access.limits import OverLimit
 from gateway.access.visibility import Readers
 from gateway.chat.dispatch import dispatch
 from gateway.chat.handlers.runs import over_limit
+from gateway.chat.sealing import WITH_A_SECRET
 from gateway.chat.tables import inbox
 from gateway.chat.turn import Reply, Services, Turn
 from gateway.libraries import access as libraries
@@ -121,10 +122,11 @@ def _acknowledge(turn: Turn, reply: Reply) -> Ack:
         return Ack(message, reply.prompt)
     if reply.only_acknowledges or _is_pestering(turn):
         return Ack()
+    event = WITH_A_SECRET if reply.has_a_secret else "reply"
     if reply.for_sender_only and not turn.is_answered_alone:
-        post(turn.tx, Letter(turn.person.account.direct, message, "reply"))
-        message = turn.message(say("chat.sent_directly"))
-    post(turn.tx, Letter(inbound.place.address, message, "reply", thread=inbound.place.thread))
+        post(turn.tx, Letter(turn.person.account.direct, message, event))
+        message, event = turn.message(say("chat.sent_directly")), "reply"
+    post(turn.tx, Letter(inbound.place.address, message, event, thread=inbound.place.thread))
     return Ack()
 
 

@@ -11,6 +11,7 @@ from config.settings import Settings
 from gateway.access.people import People, Person
 from gateway.access.visibility import Readers
 from gateway.alerts.service import Alerting
+from gateway.chat import sealing
 from gateway.chat.buttons import Action, button
 from gateway.chat.channels import Channel, Channels
 from gateway.chat.conversations import Conversations
@@ -48,6 +49,8 @@ class Reply:
     only_acknowledges: bool = False
     """A message that is on its way says the same, so this one is dropped where it would be posted too."""
     prompt: Prompt | None = None
+    has_a_secret: bool = False
+    """One that `Turn.carried` has given."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,11 @@ class Turn:
 
     def reply(self, *parts: Phrase | list[Phrase] | Block, buttons: tuple[Button, ...] = ()) -> Reply:
         return Reply(self.message(*parts, buttons=buttons))
+
+    def carried(self, secret: str) -> str:
+        """What stands for a secret in the reply: itself, unless the reply will be stored."""
+        is_stored = self.inbound.reply != "message"
+        return sealing.sealed(self.services.current.safe.key, secret) if is_stored else secret
 
     def button(self, action: Action, subject: str, *, naming: str | None = None) -> Button:
         return button(self.tx, action, subject, self.channel.language, naming=naming)

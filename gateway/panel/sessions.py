@@ -16,11 +16,12 @@ from adapters.inbound import Sender
 from config.errors import NotFound
 from config.ids import random_code
 from config.phrases import Phrase, say
-from gateway.access.people import Person
+from gateway.access.people import People, Person
 from gateway.access.tokens import Tokens, Unauthorised
 from gateway.panel.tables import sessions
 from storage.transactions import Reader, Transaction
 
+ENTRANCE = "/panel/enter/"
 LIFETIME = timedelta(days=14)
 LINK_LIFETIME = timedelta(minutes=10)
 _SECRET_LENGTH = 40
@@ -67,7 +68,12 @@ def begin_with_token(tx: Transaction, token_id: str) -> str:
 
 def invite(tx: Transaction, sender: Sender) -> str:
     """The path of a link that signs them in once."""
-    return f"/panel/enter/{_store(tx, sender=sender, is_link=True)}"
+    return ENTRANCE + new_link(tx, sender)
+
+
+def new_link(tx: Transaction, sender: Sender) -> str:
+    """The secret with which that path ends."""
+    return _store(tx, sender=sender, is_link=True)
 
 
 def invited(reader: Reader, tokens: Tokens, link: str) -> Person:
@@ -87,6 +93,13 @@ def begin_with_link(tx: Transaction, tokens: Tokens, link: str) -> str:
 
 def end(tx: Transaction, secret: str) -> None:
     tx.execute(sessions.delete().where(sessions.c.digest == _digest(secret)))
+
+
+def end_lapsed(tx: Transaction, people: People) -> None:
+    """End the sessions and links of everyone who has no access now."""
+    for row in tx.all(select(sessions).where(sessions.c.token_id.is_(None))):
+        if not people.identify(tx, row.sender).is_allowed:
+            tx.execute(sessions.delete().where(sessions.c.digest == row.digest))
 
 
 def set_flash(tx: Transaction, secret: str, flash: Phrase | None) -> None:

@@ -31,8 +31,8 @@ BEGUN_AT_ONCE = 4  # a command's write, which has a deadline, queues behind ours
 Fence = Callable[[Reader], bool]
 """Whether this process may still begin a send."""
 
-# Adds to a run's message, as it leaves, what must not be stored with it.
-Signer = Callable[[Part, RunId], Part]
+# Adds to a message, as it leaves, what must not be stored with it. It is told the run and the event.
+Signer = Callable[[Part, RunId | None, str], Part]
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Courier:
 async def _create(adapter: Carrier, attempt: Attempt, sign: Signer | None) -> SendResult:
     part, content = attempt.part, attempt.content
     if not isinstance(content, File):
-        signed = sign(content, attempt.run_id) if sign and attempt.run_id else content
+        signed = sign(content, attempt.run_id, attempt.event) if sign else content
         return await adapter.send(signed, part.target, part.key)
     if isinstance(adapter, CanUpload):
         return await adapter.upload(content, part.target, part.key)

@@ -23,6 +23,7 @@ class Attempt:
     part: PartRecord
     content: Part | File
     run_id: RunId | None
+    event: str
 
 
 @dataclass(frozen=True)
@@ -144,7 +145,7 @@ def _attempt(tx: Transaction, delivery: Delivery, part: PartRecord) -> Attempt:
         sent_to=str(delivery.to),
         thread=threads.thread_for(tx, delivery, delivery.to),
     )
-    return Attempt(begun, content, delivery.run_id)
+    return Attempt(begun, content, delivery.run_id, delivery.event)
 
 
 def _carry_the_others(tx: Transaction, delivery: Delivery) -> int:

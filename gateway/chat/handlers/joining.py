@@ -64,8 +64,10 @@ def deny(turn: Turn, request_id: str) -> Reply:
 def link(turn: Turn, words: str) -> Reply:
     tx, person = turn.tx, turn.person
     if not words:
-        code = codes.issue(tx, "link", str(person.account))
-        return Reply(turn.message(say("access.link_code", code=code)), for_sender_only=True)
+        code = turn.carried(codes.issue(tx, "link", str(person.account)))
+        return Reply(
+            turn.message(say("access.link_code", code=code)), for_sender_only=True, has_a_secret=True
+        )
     if bare_word(words) == "off":
         linking.unlink(tx, person.account)
         return turn.reply(say("access.unlinked"))

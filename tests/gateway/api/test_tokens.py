@@ -37,6 +37,23 @@ async def test_a_token_has_its_holders_present_role_until_they_are_revoked(
         assert [await each.status("GET", "me") for each in (member, their_program)] == [401, 401]
 
 
+async def test_a_former_admin_keeps_their_own_token_and_none_that_they_issued(slack, open_api, as_holder):
+    member = await as_holder(await open_api(slack), slack.member)
+    await told(slack, f"/footnotes access admin {slack.member}", user=slack.admin)
+    issued = [await as_holder(member, "nightly", admin=True), await as_holder(member, slack.admin)]
+    await told(slack, f"/footnotes access allow {slack.member}", user=slack.admin)
+    assert [await each.status("GET", "me") for each in (member, *issued)] == [200, 401, 401]
+
+
+async def test_a_token_ends_for_good_with_the_access_of_its_holders_crowd(slack, open_api, as_holder):
+    api = await open_api(slack, FOOTNOTES_ACCESS__ALLOW="slack:*")
+    member = await as_holder(api, slack.member)
+    assert await member.status("GET", "me") == 200
+    for change in ("revoke", "allow"):
+        await told(slack, f"/footnotes access {change} slack:*", user=slack.admin)
+        assert await member.status("GET", "me") == 401
+
+
 async def test_a_token_expires_or_is_revoked_and_both_are_its_own_affair(api, as_holder, clock):
     brief, other = await as_holder(api, "ci", days=1), await as_holder(api, "Nightly")
     assert await other.listed("tokens", "holder") == ["program:nightly"]

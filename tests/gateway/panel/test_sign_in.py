@@ -3,10 +3,13 @@ import re
 
 import pytest
 
-from gateway.access.people import Role
+from adapters.outbound import Part
 from gateway.access.tokens import ADMIN, Tokens, holder_named
+from gateway.chat import sealing
+from gateway.panel import sessions
 from gateway.panel.pages import all_pages
 from gateway.panel.throttle import MOST_FAILURES
+from tests.gateway.talking import told
 from tests.support.gateway import ADMIN_TOKEN, environment, footnotes, in_process
 from tests.support.panel import link_for, stored_bytes, visiting
 from tests.support.waiting import eventually
@@ -110,9 +113,28 @@ async def test_a_member_gets_a_link_that_the_group_does_not_see_and_loses_it_wit
     entered = await enter(visitor, link.removeprefix("https://footnotes.example.org"))
     assert "Member" in entered.tree.text_content()
 
-    people = gateway.app.services.people
-    await gateway.app.database.write(people.grant, str(telegram.member), Role.REVOKED, telegram.admin)
-    assert not await is_signed_in(visitor)
+    for change in ("revoke", "allow"):
+        await told(telegram, f"/footnotes access {change} {telegram.member}", user=telegram.admin)
+        assert not await is_signed_in(visitor)
+
+
+async def test_a_secret_that_goes_through_the_outbox_is_not_readable_there(tmp_path, start, telegram):
+    key = (await start(telegram)).app.configuration.key
+    direct = {"chat": telegram.member.direct}
+    [link] = (await told(telegram, "/footnotes panel", **direct)).links
+    [code] = re.findall(r"\w{4}-\w{4}-\w{4}", (await told(telegram, "/footnotes link", **direct)).text)
+    secret = link.url.rpartition("/")[2]
+    assert sessions.is_secret(secret)
+    assert [each for each in (secret, code) if each.encode() in stored_bytes(tmp_path)] == []
+
+    typed = Part({"text": sealing.sealed(key, secret)})
+    assert sealing.opened(key, typed, "reply") == typed
+
+
+async def test_someone_who_is_allowed_only_through_a_chat_is_told_why_they_get_no_link(start, telegram):
+    await start(telegram, FOOTNOTES_ACCESS__ALLOW=str(telegram.public))
+    answer = await told(telegram, "/footnotes panel")
+    assert (f"access allow {telegram.member}" in answer.text, list(answer.links)) == (True, [])
 
 
 async def test_a_session_ends_with_its_token(start, visit):
