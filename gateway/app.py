@@ -78,7 +78,10 @@ async def open_app(
             if database.is_shared
             else Member(settings, configuration.home)
         )
-        extractor = await stack.enter_async_context(Extractor())
+        limits = settings.acquisition
+        extractor = await stack.enter_async_context(
+            Extractor(seconds=limits.extraction_seconds, at_once=limits.extraction_at_once)
+        )
         web = await stack.enter_async_context(
             open_web(
                 settings, database, clock, extractor, secrets=configuration.secrets, home=configuration.home

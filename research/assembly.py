@@ -10,7 +10,7 @@ from config.phrases import Phrase, say, sentences, verbatim
 from research import shortfalls
 from research.brief import Brief
 from research.checking import Checked
-from research.report import Cited, Claim, Contradiction, Evidence, Reference, Report, Section, Usage
+from research.report import Cited, Claim, Contradiction, Evidence, Reference, Report, Section
 from research.runlog import Reading, RunLog, Scores, Stage
 from research.writing.draft import Draft
 from storage.runs.model import Finished, Shortfall
@@ -71,7 +71,7 @@ def assemble(brief: Brief, checked: Checked, dossier: Dossier, stages: Sequence[
     return report.model_copy(update={"log": log})
 
 
-def without_findings(brief: Brief, why: Shortfall, log: RunLog, usage: Usage) -> Report:
+def without_findings(brief: Brief, why: Shortfall, log: RunLog) -> Report:
     return Report(
         title=_title(brief, Draft(False), partial=False),
         language=brief.report_language,
@@ -79,7 +79,6 @@ def without_findings(brief: Brief, why: Shortfall, log: RunLog, usage: Usage) ->
         notice=why.detail,
         limitations=tuple(each.detail for each in shortfalls.setbacks(None, log.stages) if each != why),
         log=log,
-        usage=usage,
     )
 
 

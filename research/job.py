@@ -16,7 +16,7 @@ from research.gathering import Gathered, Gatherer
 from research.libraries import Libraries
 from research.models.service import Models
 from research.planning import Plan
-from research.review.publishing import Publisher, usage_of
+from research.review.publishing import Publisher, with_spend
 from research.spec import ResearchSpec
 from research.workbench import Workbench, Workshop
 from storage.runs.journal import Journal
@@ -84,5 +84,5 @@ async def reported(bench: Workbench, plan: Plan, gathered: Gathered) -> Ending |
 
 async def failed(bench: Workbench, why: Shortfall, gathered: Gathered) -> Failed:
     log = await bench.log(gathered.queries, gathered.readings)
-    report = assembly.without_findings(bench.brief, why, log, await usage_of(bench.journal))
+    report = await with_spend(assembly.without_findings(bench.brief, why, log), bench.journal)
     return Failed(why, report.model_dump_json().encode())

@@ -19,9 +19,9 @@ log = structlog.get_logger()
 
 
 class Extractor:
-    def __init__(self, *, seconds: float = 30) -> None:
+    def __init__(self, *, seconds: float = 30, at_once: int | None = None) -> None:
         self._job = Job("acquisition.extraction.reading:answer", seconds, MEMORY_BYTES)
-        self._pool = WorkerPool()
+        self._pool = WorkerPool(size=at_once)
 
     async def __aenter__(self) -> Self:
         return self

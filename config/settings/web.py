@@ -133,6 +133,10 @@ class AcquisitionSettings(Section):
     """The largest page, after decompression. A larger one is clipped, and is never cited."""
     pdf_megabytes: float = Field(20, ge=0.01, le=100)
     """The largest PDF."""
+    extraction_seconds: float = Field(30, ge=15, le=3600)
+    """Time to extract the text of one page or file. A page must also keep within `total_seconds`."""
+    extraction_at_once: int | None = Field(None, ge=1, le=12)
+    """Documents that one process extracts at the same time. Unset: 2 to 4, by the number of cores."""
     retries: int = Field(2, ge=0, le=5)
     """Further tries after a 429 or a 503, each after the wait that the site asks for."""
     origin_at_once: int = Field(2, ge=1, le=32)

@@ -16,7 +16,8 @@ from research.exports.bibtex import to_bib_file
 from research.exports.docx import to_docx
 from research.exports.html import to_html
 from research.exports.markdown import to_markdown
-from research.report import Report, Usage
+from research.report import Report
+from research.review.publishing import usage_of
 from storage.runs import files, gates
 from storage.runs.model import Run, Status
 from storage.spending import ledger
@@ -83,18 +84,16 @@ class InquiryPresenter(Presenter):
 
     def json(self, reader: Reader, run: Run) -> dict[str, Any]:
         gate = gates.undecided(reader, run.id) if run.status is Status.WAITING else None
-        own = {"depth": Inquiry.of(run).research.depth, "gate": gate and gate_json(gate)}
+        own = {
+            "depth": Inquiry.of(run).research.depth,
+            "gate": gate and gate_json(gate),
+            "remarks": [each.render() for each in self.remarks(run)],
+        }
         if report := report_of(reader, run):
             return own | _report_json(report)
         # A run that was cancelled or interrupted has no report, and may have spent all the same.
         spent = ledger.totals(reader, ledger.of_run(run), ledger.calls.c.kind == "model")
-        usage = Usage(
-            model_calls=spent.calls,
-            input_tokens=spent.input_tokens,
-            output_tokens=spent.output_tokens,
-            cost_usd=spent.usd,
-        )
-        nothing = {"answered": False, "report": None, "usage": usage.model_dump()}
+        nothing = {"answered": False, "report": None, "usage": usage_of(spent).model_dump()}
         return own | nothing | {"claims": [], "flagged": [], "sources": []}
 
 

@@ -13,6 +13,7 @@ from research.review.advice import advice_asked
 from research.review.reviewer import opinion_on
 from storage.runs.journal import Journal
 from storage.runs.model import Finished, Gate
+from storage.spending.model import Totals
 
 _LONGEST_NOTES = 1000
 
@@ -101,15 +102,14 @@ class Publisher:
 
 async def with_spend(report: Report, journal: Journal) -> Report:
     """A paid call that broke off is made again or passed on, and the reader must hear of that."""
-    doubtful = (await journal.spent("model")).uncertain
-    admitted = [say("crew.calls_in_doubt", number=doubtful)] if doubtful else []
+    spent = await journal.spent("model")
+    admitted = [say("crew.calls_in_doubt", number=spent.uncertain)] if spent.uncertain else []
     return report.model_copy(
-        update={"usage": await usage_of(journal), "limitations": (*report.limitations, *admitted)}
+        update={"usage": usage_of(spent), "limitations": (*report.limitations, *admitted)}
     )
 
 
-async def usage_of(journal: Journal) -> Usage:
-    spent = await journal.spent("model")
+def usage_of(spent: Totals) -> Usage:
     return Usage(
         model_calls=spent.calls,
         input_tokens=spent.input_tokens,

@@ -44,6 +44,8 @@ def test_lists_are_kept_in_one_spelling():
         (AcquisitionSettings, "private_hosts", "192.168.*.*", "not a host name"),
         (AcquisitionSettings, "contact", "ops@example.org\r\nX-More: 1", "not a mail or web address"),
         (AcquisitionSettings, "page_megabytes", 21, "20"),
+        (AcquisitionSettings, "extraction_seconds", 14, "15"),
+        (AcquisitionSettings, "extraction_at_once", 13, "12"),
         (SearchSettings, "providers", "searx", "Did you mean `searxng`?"),
         (SearchSettings, "searxng_url", "localhost:8080", "not a web address"),
         (SearchSettings, "searxng_url", "http://my search:8080", "not a host name"),

@@ -62,8 +62,9 @@ async def fetch(shell: Shell, url: str, view: View, *, fresh: bool, as_json: boo
 @action()
 async def extract(shell: Shell, files: list[str], *, as_json: bool) -> Exit:
     console, status = shell.console, Exit.DONE
-    async with Extractor() as extractor:
-        async for file, read in _extracted(extractor, files):
+    limits = shell.configuration.settings.acquisition
+    async with Extractor(seconds=limits.extraction_seconds, at_once=limits.extraction_at_once) as extractor:
+        async for file, read in _extracted(extractor, files, limits.extraction_at_once or _FILES_AT_ONCE):
             if isinstance(read, Unreadable):
                 status = Exit.FAILED
                 console.remark(say("paging.file_failed", file=file, why=read.detail))
@@ -142,12 +143,12 @@ def _show(document: Document, view: View, url: str, home: Path) -> _Shown:
 
 
 async def _extracted(
-    extractor: Extractor, files: list[str]
+    extractor: Extractor, files: list[str], at_once: int
 ) -> AsyncIterator[tuple[str, Document | Unreadable]]:
     """In the order given, with the next few already at the workers."""
     ahead: deque[asyncio.Task[Document | Unreadable]] = deque()
     for done, file in enumerate(files):
-        for later in files[done + len(ahead) : done + _FILES_AT_ONCE]:
+        for later in files[done + len(ahead) : done + at_once]:
             ahead.append(asyncio.create_task(_extract_file(extractor, Path(later))))
         yield file, await ahead.popleft()
 

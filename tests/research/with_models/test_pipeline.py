@@ -102,6 +102,13 @@ async def test_a_paid_call_that_broke_off_and_was_made_again_is_admitted(studio,
     assert ("Paid calls to a model that broke off: 1." in markdown_of(run)) == is_told
 
 
+async def test_a_run_that_fails_admits_such_a_call_too(studio):
+    studio.desk.searxng.results = []
+    studio.script(ResearchPlan=in_turn(Reply("{", ending="drop"), sensible))
+    run = await studio.ask(settings=studio.model.settings(price=(1, 2)))
+    assert (run.ending.why.reason, "broke off: 1." in markdown_of(run)) == ("no_results", True)
+
+
 async def test_eight_tasks_work_side_by_side_and_stay_within_the_money(studio):
     tasks = [{"question": f"{QUESTION} ({n})", "queries": [f"Harwick {n}"]} for n in range(8)]
     studio.script(ResearchPlan={"tasks": tasks})
