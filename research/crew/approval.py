@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from config.phrases import Phrase, say, verbatim
+from config.phrases import Phrase, say, sentences, verbatim
 from research.crew.planner import Planner
 from research.gates import PlanProposal, ProposedTask
 from research.models import ModelChoice, Role
@@ -24,7 +24,8 @@ async def agreed_plan(planner: Planner, journal: Journal) -> Plan | Gate:
     brief, plan = planner.brief, await planner.plan()
     if not brief.spec.plan_gate or journal.run.parent_id:
         return plan
-    notice = next((each.said for each in planner.counsel.steps.setbacks if each.effect), None)
+    setbacks = [each.said for each in reversed(planner.counsel.steps.setbacks)]  # a limit is named last
+    notice = sentences(*setbacks) if setbacks else None
     for showing in count(1):
         key = f"plan/{showing}"
         if (decision := await journal.decision(key)) is None:

@@ -28,6 +28,13 @@ async def test_the_plan_waits_before_anything_is_searched_and_the_wait_costs_no_
     assert (run.answer, run.ending.partial, len(studio.asked("ResearchPlan"))) == (TALL, None, 1)
 
 
+async def test_a_plan_names_the_limit_that_kept_the_planner_out(studio):
+    settings = studio.model.settings(price=(3, 15)) | {"budgets": {"run_usd": 0.001}}
+    notice = str((await studio.waiting(await studio.journal(plan_gate=True, settings=settings))).notice)
+    assert notice.startswith("The plan was made without a model.")
+    assert "limit of $" in notice
+
+
 async def test_with_no_way_to_search_no_plan_is_paid_for(studio):
     run = await studio.ask(plan_gate=True, scope=Scope(provider="bing"))
     assert (type(run.ending), run.ending.why.reason, studio.jobs) == (Failed, "no_search", [])
