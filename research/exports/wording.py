@@ -142,11 +142,15 @@ def _query(query: Query) -> tuple[Cell, ...]:
 
 
 def _reading(reading: Reading) -> tuple[Cell, ...]:
-    outcome = [verbatim(f"{reading.code} ({reading.status})" if reading.status else reading.code)]
-    outcome += [reading.detail] if reading.detail else []
+    code = f"{reading.code} ({reading.status})" if reading.status else reading.code
+    notes = [reading.detail] if reading.detail else []
     if reading.waited_seconds >= 1:
-        outcome.append(say("report.waited", seconds=round(reading.waited_seconds)))
-    return reading.url, sentences(*outcome), (reading.content_hash or "")[:_HASH_SHOWN]
+        notes.append(say("report.waited", seconds=round(reading.waited_seconds)))
+    return (
+        reading.url,
+        sentences(verbatim(f"{code}:" if notes else code), *notes),
+        (reading.content_hash or "")[:_HASH_SHOWN],
+    )
 
 
 def _sanitised(log: RunLog) -> list[tuple[Cell, ...]]:
