@@ -18,7 +18,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.library import QUERIES, SITE, cpu_of_children
-from benchmarks.peer.measuring import measure, resident_mebibytes
+from benchmarks.peer.measuring import measure
 from benchmarks.peer.model import Script
 from benchmarks.peer.stage import Stage
 from benchmarks.peer.subjects import DEEP_QUESTION
@@ -115,7 +115,7 @@ async def memory(folder: Path) -> bool:
         for _ in range(RUNS // RUNS_IN_A_BATCH):
             async with stage.new_web():
                 await asyncio.gather(*(ask(RUNS_IN_A_BATCH // RUNS_AT_ONCE) for _ in range(RUNS_AT_ONCE)))
-            resident.append(resident_mebibytes(gateway.process))
+            resident.append(gateway.process.memory_info().rss / 2**20)
             print(f"After {endings.total()} runs: {resident[-1]:.0f} MiB resident", flush=True)
     growth = max(resident[-3:]) / max(resident[:3])
     print(f"  the last three are {growth:.2f} times the first three (target {FLAT}); {dict(endings)}")
