@@ -118,6 +118,12 @@ class CanFindSent(Protocol):
 
 
 @runtime_checkable
+class CanTellAudience(Protocol):
+    async def is_public(self, address: Address) -> bool:
+        """As it is now. False when the platform does not say. It needs no `start`, and never raises."""
+
+
+@runtime_checkable
 class CanServeHttp(Protocol):
     def http_routes(self) -> Sequence["RouteDef"]:
         """Routes for the gateway's server, when the platform is set to call us."""

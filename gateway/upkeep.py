@@ -77,6 +77,6 @@ class Upkeep:
                 app.clock, app.configuration.settings.monitor.interval_seconds, app.web.balances.refresh_due
             ),
             every(app.clock, TIDY_SECONDS, *self._tidying),
-            keep_ticking(app.database, app.services.watches),
+            keep_ticking(app.database, app.services),
             keep_up(app),
         ]

@@ -7,6 +7,7 @@ from datetime import datetime
 from adapters.connection import REQUEST_TIMEOUT, Conditions
 from adapters.discord.attempts import Attempts
 from adapters.discord.bot import Bot
+from adapters.discord.channels import ask_is_public
 from adapters.discord.diagnosis import diagnose
 from adapters.discord.downloads import download_attachment
 from adapters.discord.listener import Listener
@@ -46,6 +47,9 @@ class DiscordAdapter:
 
     def is_group(self, address: Address) -> bool:
         return address.person is None
+
+    async def is_public(self, address: Address) -> bool:
+        return self.is_group(address) and await ask_is_public(self.bot, address)
 
     async def start(self, host: Host) -> None:
         await self.attend(host)

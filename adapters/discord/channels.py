@@ -102,6 +102,23 @@ class Channels:
         self._known.pop(str(channel["id"]), None)
 
 
+async def ask_is_public(bot: Bot, address: Address) -> bool:
+    """Over REST, since right after a start the socket has not told of any server yet."""
+    try:
+        channel = await bot.call("GET", "/channels/{channel_id}", channel_id=address.chat)
+        if address.topic:
+            thread = await bot.call("GET", "/channels/{channel_id}", channel_id=address.topic)
+            if thread.get("type") == ChannelType.private_thread.value:
+                return False
+        if not (server := channel.get("guild_id")):
+            return False
+        roles = await bot.http.get_roles(server)
+    except RequestFailed:
+        return False
+    granted = next((int(role["permissions"]) for role in roles if role["id"] == server), 0)
+    return in_channel(granted, channel.get("permission_overwrites") or (), str(server)).view_channel
+
+
 def parent_of(channel: Json) -> str | None:
     """A thread's channel. The `parent_id` of anything else is a category."""
     return str(channel["parent_id"]) if channel.get("type") in _THREADS and channel.get("parent_id") else None

@@ -15,6 +15,7 @@ from adapters.message import File, Message
 from adapters.outbound import Delivered, Pace, Part, Refused, SendResult, Target
 from adapters.port import Health, Host
 from adapters.slack.api import WebApi
+from adapters.slack.audiences import ask_audience
 from adapters.slack.connection import AFTER_REFUSAL, SocketMode, wait_after
 from adapters.slack.diagnosis import check_live, check_secrets
 from adapters.slack.failures import CallFailed, Failure
@@ -65,6 +66,9 @@ class SlackAdapter:
 
     def is_group(self, address: Address) -> bool:
         return not address.chat.startswith(("@", "D"))
+
+    async def is_public(self, address: Address) -> bool:
+        return self.is_group(address) and await ask_audience(self._api, address.chat) == "public"
 
     async def start(self, host: Host) -> None:
         self._files.state = host.state

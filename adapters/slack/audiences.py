@@ -32,7 +32,7 @@ class Audiences:
         now = self._clock.monotonic()
         self._forget(before=now - _KEPT_SECONDS)
         if channel not in self._lookups:
-            self._lookups[channel] = _Lookup(now, asyncio.create_task(self._ask(channel)))
+            self._lookups[channel] = _Lookup(now, asyncio.create_task(ask_audience(self._api, channel)))
         lookup = self._lookups[channel]
         if not lookup.answer.done():
             await asyncio.wait([lookup.answer], timeout=max(0, lookup.began + _PATIENCE_SECONDS - now))
@@ -45,11 +45,10 @@ class Audiences:
         for channel in [channel for channel, lookup in self._lookups.items() if lookup.began < before]:
             self._lookups.pop(channel).answer.cancel()
 
-    async def _ask(self, channel: str) -> Audience:
-        try:
-            info = (await self._api.call(lambda client: client.conversations_info(channel=channel)))[
-                "channel"
-            ]
-        except CallFailed:
-            return "private"
-        return "public" if info.flag("is_private") is False and not info.flag("is_mpim") else "private"
+
+async def ask_audience(api: WebApi, channel: str) -> Audience:
+    try:
+        info = (await api.call(lambda client: client.conversations_info(channel=channel)))["channel"]
+    except CallFailed:
+        return "private"
+    return "public" if info.flag("is_private") is False and not info.flag("is_mpim") else "private"

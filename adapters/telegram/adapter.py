@@ -24,6 +24,7 @@ from adapters.telegram.intake import Intake
 from adapters.telegram.line import Line
 from adapters.telegram.menu import publish_menu
 from adapters.telegram.polling import Polling
+from adapters.telegram.reading import audience_of
 from config.addresses import Address
 from config.clock import Clock
 from config.findings import Finding
@@ -53,6 +54,13 @@ class TelegramAdapter:
 
     def is_group(self, address: Address) -> bool:
         return address.chat.startswith("-")
+
+    async def is_public(self, address: Address) -> bool:
+        try:
+            chat = wire.Chat.model_validate(await self._api.bot.ask("getChat", chat_id=wire.chat_id(address)))
+        except Exception:  # noqa: BLE001
+            return False
+        return audience_of(chat) == "public"
 
     def health(self) -> Health:
         return self._line.conditions.health()

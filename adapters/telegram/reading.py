@@ -112,10 +112,10 @@ def _person(user: User) -> Sender:
 def _place(message: Message) -> Place:
     # A plain chain of replies has a thread id too, and nothing can be sent to that.
     topic = message.message_thread_id if message.is_topic_message else None
-    return Place(address(message.chat.id, topic), _audience(message.chat), str(message.message_id))
+    return Place(address(message.chat.id, topic), audience_of(message.chat), str(message.message_id))
 
 
-def _audience(chat: Chat) -> Literal["direct", "private", "public"]:
+def audience_of(chat: Chat) -> Literal["direct", "private", "public"]:
     if chat.type == "private":
         return "direct"
     return "public" if chat.username else "private"

@@ -85,8 +85,7 @@ def _site(turn: Turn, text: str) -> Reply:
     new = _new(turn, "site", url, request, read_schedule(typed, turn.tx.now, turn.channel.timezone))
     if twin := turn.services.watches.twin_of(turn.tx, new):
         return _rescheduled(turn, twin, new)
-    turn.services.watches.add(turn.tx, replace(new, due_at=turn.tx.now), turn.person)
-    turn.services.watches.tick(turn.tx)
+    turn.services.watches.begin(turn.tx, new, turn.person)
     return turn.reply(_made(new), say("watch.baseline_follows"))
 
 

@@ -27,7 +27,7 @@ class Posting(Request):
     to: WrittenAddress | None = None
     """The chat that is told of changes. Unset: the caller's direct chat, which is a member's only choice."""
     private: bool = True
-    """With `false`, routes are told of changes in full. Only an admin's word counts."""
+    """With `false`, routes are told in full while the chat is public. Only an admin's word counts."""
 
 
 class SiteWatchRequest(Posting):
@@ -65,9 +65,8 @@ def _site(tx: Transaction, starter: Starter, request: SiteWatchRequest) -> Watch
     given = {"url": request.url, "pages": request.max_pages, "depth": request.max_depth}
     options: dict[str, object] = {name: value for name, value in given.items() if value is not None}
     url = site_check(options, starter.services.settings, "", None).crawl.url
-    watch = replace(_new(tx, starter, request, "site", url, options), due_at=tx.now)
-    starter.services.watches.add(tx, watch, starter.person)
-    starter.services.watches.tick(tx)
+    watch = _new(tx, starter, request, "site", url, options)
+    starter.services.watches.begin(tx, watch, starter.person)
     return visible_watch(tx, starter.person, watch.id)
 
 

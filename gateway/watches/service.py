@@ -1,9 +1,11 @@
 """Making, stopping and running watches. Each change is part of its caller's transaction."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from sqlalchemy import select
 
+from config.addresses import Address
 from config.errors import Conflict, FootnotesError, Forbidden, Invalid
 from config.phrases import say
 from gateway.access.people import People, Person, Role
@@ -90,18 +92,36 @@ class Watches:
         is_due = reader.first(select(watches.c.id).where(watches.c.due_at <= reader.now).limit(1))
         return bool(is_due or retention.expired(reader))
 
-    def tick(self, tx: Transaction) -> None:
-        """Start the checks that are due, longest overdue first. Missed turns are made up by one check."""
+    def open_chats_due(self, reader: Reader) -> list[Address]:
+        """Those about to be checked for, which were public when their watch was made."""
+        due = store.matching(reader, watches.c.due_at <= reader.now, ~watches.c.private)
+        return list({chat_of(reader, watch) for watch in due}) if self._free_slots(reader) > 0 else []
+
+    def begin(self, tx: Transaction, watch: Watch, by: Person) -> None:
+        """Add a site's watch, and make its first pass at once if there is room."""
+        self.add(tx, replace(watch, due_at=tx.now), by)
+        if self._free_slots(tx) > 0:
+            self._check(tx, store.change(tx, watch, due_at=watch.turn_after(tx.now)))
+
+    def tick(self, tx: Transaction, is_public: Mapping[Address, bool]) -> None:
+        """Start the checks that are due, longest overdue first. Missed turns are made up by one check.
+
+        A watch that is not private waits for the next tick unless `is_public` has an answer for its chat.
+        """
         retention.delete_expired(tx)
-        # Checks take half the slots at most, so that people do not queue behind them after downtime.
-        at_work = (runs.c.origin == SCHEDULED, runs.c.status.in_(ACTIVE))
-        slots = max(1, self.runs.slots(tx) // 2) - queries.count(tx, *at_work)
+        slots = self._free_slots(tx)
         for watch in sorted(store.matching(tx, watches.c.due_at <= tx.now), key=lambda w: w.due_at or tx.now):
             if watch.run_id:
                 store.change(tx, watch, due_at=watch.turn_after(tx.now))
-            elif slots > 0:
+            elif slots > 0 and (watch.private or chat_of(tx, watch) in is_public):
                 slots -= 1
-                self._check(tx, store.change(tx, watch, due_at=watch.turn_after(tx.now)))
+                due = store.change(tx, watch, due_at=watch.turn_after(tx.now))
+                self._check(tx, replace(due, private=watch.private or not is_public[chat_of(tx, watch)]))
+
+    def _free_slots(self, reader: Reader) -> int:
+        """Checks take half the slots at most, so that people do not queue behind them after downtime."""
+        at_work = (runs.c.origin == SCHEDULED, runs.c.status.in_(ACTIVE))
+        return max(1, self.runs.slots(reader) // 2) - queries.count(reader, *at_work)
 
     def _check(self, tx: Transaction, watch: Watch) -> None:
         creator = self._creator(tx, watch)

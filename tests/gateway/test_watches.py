@@ -356,3 +356,20 @@ async def test_another_chat_follows_a_run_and_of_a_private_one_only_the_bare_fac
     assert re.fullmatch(r"Run r_\w+, asked in private: completed", bare_crawl.text)
     assert ({each.thread for each in result}, len(files(slack, slack.private))) == ({root.id}, 1)
     assert [each.kind for each in await bot.watches()] == ["crawls"]
+
+
+async def test_a_check_is_private_while_its_chat_is(chat, open_bot, docs):
+    async def change(words):
+        page(docs, "/docs/tides", f"The tide rises {words} in each day.")
+        assert words in text_of(await bot.posts_after(chat, hours=2))
+        return text_of(chat.messages(chat.admin.direct)[-1:])
+
+    bot = await open_bot(chat, file=f'[[routes]]\nname = "ops"\nto = "{chat.admin.direct}"')
+    await told(chat, f"/watch site {docs.url('/docs/')} every:1h")
+    await bot.settled()
+    assert docs.url("/docs/") in await change("thrice")
+
+    chat.make_private(chat.public)
+
+    alert = await change("once")
+    assert (bool(re.search(r"w_\w{6}", alert)), docs.url("/docs/") in alert) == (True, False)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from gateway.watches import store
+from gateway.watches import store, ticking
 from storage.runs import queries
 from tests.support.waiting import eventually
 
@@ -23,7 +23,7 @@ class Bot:
 
     async def tick(self, **skipped):
         self.clock.advance(**skipped)
-        await self.gateway.app.database.write(self.gateway.app.services.watches.tick)
+        await ticking.tick(self.gateway.app.database, self.gateway.app.services)
 
     async def settled(self):
         async def is_idle():

@@ -92,6 +92,9 @@ class FakeDiscord(FakePlatform):
         self.gateway.dispatch("THREAD_CREATE", thread.payload(), GUILDS)
         return thread.address
 
+    def make_private(self, chat):
+        self.change(chat, hidden=True)
+
     def change(self, chat, **fields):
         """Set fields of a `world.Channel`, and tell the bot."""
         channel = self.world.at(chat)

@@ -121,6 +121,9 @@ class FakeSlack(FakePlatform):
     def person(self, number):
         return Account("slack", f"U1{number:05}")
 
+    def make_private(self, chat):
+        self.channels[chat.chat]["is_private"] = True
+
     def refusal(self, fault):
         if fault in _WAITS:
             headers = {"Retry-After": str(_WAITS[fault])}

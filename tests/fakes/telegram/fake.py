@@ -103,6 +103,9 @@ class FakeTelegram(FakePlatform):
             self._add_chat(account.user, "private")
         return account
 
+    def make_private(self, chat):
+        self.chat(chat).username = ""
+
     def refusal(self, fault):
         return _REFUSALS[fault].response()
 
