@@ -51,10 +51,12 @@ async def add_route(shell: Shell, fields: Mapping[str, object], *, as_json: bool
 
 
 @action()
-async def remove_route(shell: Shell, name: str) -> Exit:
+async def remove_route(shell: Shell, name: str, *, as_json: bool) -> Exit:
     async with shell.app() as app:
         route = await app.database.write(app.services.alerting.remove_route, name, operator())
     shell.console.remark(say("routing.removed", name=route.name))
+    if as_json:
+        shell.console.json({"name": route.name, "removed": True})
     return Exit.DONE
 
 
@@ -105,10 +107,12 @@ async def list_silences(shell: Shell, *, as_json: bool) -> Exit:
 
 
 @action()
-async def end_silence(shell: Shell, silence_id: str) -> Exit:
+async def end_silence(shell: Shell, silence_id: str, *, as_json: bool) -> Exit:
     async with shell.app() as app:
         await app.database.write(app.services.alerting.end_silence, silence_id, operator())
     shell.console.remark(say("routing.silence_ended", ids=silence_id))
+    if as_json:
+        shell.console.json({"id": silence_id, "ended": True})
     return Exit.DONE
 
 

@@ -60,6 +60,9 @@ async def chat(shell: Shell) -> Exit:
             queries.matching, runs.c.origin == TERMINAL, runs.c.created_at >= began
         )
         statuses = {run.status for run in ours if not run.parent_id}
+        for run in ours:
+            if run.status is Status.WAITING:
+                shell.console.remark(say("cli.waits_at_gate", run=run.id))
         if statuses & {Status.FAILED, Status.WAITING}:
             return Exit.FAILED if Status.FAILED in statuses else Exit.AT_A_GATE
         return Exit.WRONG_CALL if gateway.inbox.refused[TERMINAL] or terminal.lines_refused else Exit.DONE

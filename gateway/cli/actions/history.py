@@ -59,8 +59,8 @@ async def cancel(shell: Shell, run_id: str, *, as_json: bool) -> Exit:
 
 
 @action()
-async def export(shell: Shell, run_id: str, form: str | None, file: Path | None) -> Exit:
-    output = Output.chosen(form, file)
+async def export(shell: Shell, run_id: str, form: str | None, file: Path | None, *, as_json: bool) -> Exit:
+    output = Output.chosen("json" if as_json else form, file)
     async with shell.app() as app:
         output.write(
             shell.console, run_id, (await app.database.read(reports.exported, run_id, output.form)).content

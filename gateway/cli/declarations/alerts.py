@@ -68,11 +68,11 @@ def add(
 
 
 @routes.command()
-def remove(name: Name) -> None:
+def remove(name: Name, as_json: AsJson = False) -> None:
     """Remove a stored route."""
     from gateway.cli.actions import alerts
 
-    alerts.remove_route(name)
+    alerts.remove_route(name, as_json=as_json)
 
 
 @routes.command("test")
@@ -116,7 +116,7 @@ def silence(
     from gateway.cli.actions import alerts
 
     if end is not None:
-        alerts.end_silence(end)
+        alerts.end_silence(end, as_json=as_json)
     elif _given(context) in ({}, {"duration": "list"}):
         alerts.list_silences(as_json=as_json)
     else:

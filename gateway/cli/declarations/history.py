@@ -72,11 +72,12 @@ def export(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it here.")
     ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
 ) -> None:
     """Write a run's report as Markdown, HTML, Word, JSON or BibTeX."""
     from gateway.cli.actions import history
 
-    history.export(run, form, output)
+    history.export(run, form, output, as_json=as_json)
 
 
 @runs.command()
