@@ -77,21 +77,22 @@ class _Shared(Turnstile):
             yield
 
     async def book_start(self, gap: float) -> float:
-        return await self._database.write(turns.book_start, self._line, timedelta(seconds=gap))
+        return await self._database.apart(turns.book_start, self._line, timedelta(seconds=gap))
 
     async def _wait_in_line(self, ticket: str) -> None:
         with self._database.wakeups.listen(turns.topic_of(self._line)) as departures:
-            ahead = await self._database.write(turns.join, self._line, ticket, _lease())
-            while ahead is not None and ahead >= self._at_once:
+            while (ahead := await self._database.read(turns.place, self._line, ticket)) is not None:
+                if ahead < self._at_once:
+                    return
                 await departures.wait(at_most=LOOK_SECONDS)
-                ahead = await self._database.read(turns.place, self._line, ticket)
-        if ahead is None:
-            raise TurnLost
+        raise TurnLost
 
     @asynccontextmanager
     async def _leased(self, ticket: str) -> AsyncIterator[None]:
+        joining = asyncio.create_task(self._database.apart(turns.join, self._line, ticket, _lease()))
         try:
             async with _within(LEASE_SECONDS * _GIVEN_UP_AFTER, TurnLost) as lease:
+                await asyncio.shield(joining)  # renewed before it is stored, it would pass for lost
                 renewing = asyncio.create_task(self._keep_renewing(ticket, lease))
                 try:
                     yield
@@ -99,7 +100,8 @@ class _Shared(Turnstile):
                     renewing.cancel()
         finally:
             with suppress(StorageFailed):  # then the ticket runs out by itself
-                await self._database.write(turns.leave, self._line, ticket)
+                await joining
+                await self._database.apart(turns.leave, self._line, ticket)
 
     async def _keep_renewing(self, ticket: str, lease: asyncio.Timeout) -> None:
         while True:

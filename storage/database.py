@@ -85,12 +85,22 @@ class Database:
     async def apart(
         self, change: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """On PostgreSQL, for a renewal, which must not wait for the writers' turn.
+        """A change that on PostgreSQL neither waits for the writers' turn nor holds them up.
 
-        Each statement commits by itself and may be made twice, and nothing is announced.
+        There each statement commits by itself and may be made twice, so it must carry its own check.
+        On SQLite this is an ordinary write.
         """
-        assert self.is_shared
-        return await self._shielded(lambda to: change(Transaction(to, self._clock.now()), *args, **kwargs))
+        if not self.is_shared:
+            return await self.write(change, *args, **kwargs)
+
+        def apply(connection: Connection) -> T:
+            transaction = Transaction(connection, self._clock.now())
+            result = change(transaction, *args, **kwargs)
+            self.wakeups.announce(transaction.announced)
+            self._backend.tell(connection, transaction.announced)
+            return result
+
+        return await self._shielded(apply)
 
     async def write(
         self, change: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs

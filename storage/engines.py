@@ -88,6 +88,9 @@ class Backend(ABC):
         """Pass on what other processes announce. SQLite cannot, so its listeners poll."""
         return nullcontext()
 
+    def tell(self, connection: Connection, topics: Collection[str]) -> None:  # noqa: B027
+        """Announce to other processes what was committed outside `writing`."""
+
     async def connected(self, work: Callable[[Connection], T]) -> T:
         async with self._engine.connect() as connection:
             return await connection.run_sync(work)

@@ -10,7 +10,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Executable, Row, Table
+from sqlalchemy import Connection, Executable, Row, Select, Table
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 
@@ -52,6 +52,10 @@ class Transaction(Reader):
         """False, with nothing changed, when a row with one of these unique keys exists."""
         return self.first(_insert_if_new(table, self._connection.dialect.name), **values) is not None
 
+    def insert_if_new_from(self, table: Table, rows: Select[Any], /, **parameters: object) -> None:
+        """`rows` is built once, and has all the table's columns in their order."""
+        self.execute(_insert_if_new_from(table, rows, self._connection.dialect.name), **parameters)
+
     def upsert(self, table: Table, key: Mapping[str, object], /, **values: object) -> None:
         statement = _insert(table, self._connection.dialect.name).values(**key, **values)
         self.execute(statement.on_conflict_do_update(index_elements=list(key), set_=values))
@@ -85,3 +89,8 @@ def _insert(table: Table, dialect: str) -> sqlite.Insert | postgresql.Insert:
 @cache
 def _insert_if_new(table: Table, dialect: str) -> Executable:
     return _insert(table, dialect).on_conflict_do_nothing().returning(*table.primary_key)
+
+
+@cache
+def _insert_if_new_from(table: Table, rows: Select[Any], dialect: str) -> Executable:
+    return _insert(table, dialect).from_select(table.columns.keys(), rows).on_conflict_do_nothing()

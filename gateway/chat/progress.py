@@ -3,9 +3,12 @@
 import asyncio
 from contextlib import suppress
 
+from sqlalchemy import exists
+
 from config.ids import RunId
 from config.phrases import Phrase
 from gateway.chat.root_message import Standing, progress_of
+from gateway.chat.tables import conversations
 from gateway.chat.turn import Services
 from notifications.monitor import is_stalled
 from storage.database import Database, StorageFailed
@@ -18,6 +21,8 @@ from storage.transactions import Reader, Transaction
 SECONDS_BETWEEN_PASSES = 0.5
 SECONDS_WITHOUT_NEWS = 5  # the time taken, and a stall, change with no row changing
 
+_IS_FOLLOWED = exists().where(conversations.c.run_id == runs.c.id)
+
 
 async def follow_progress(database: Database, services: Services) -> None:
     shown: dict[RunId, list[Phrase]] = {}
@@ -26,7 +31,9 @@ async def follow_progress(database: Database, services: Services) -> None:
         places, monitor = services.runs.places(reader), services.settings.monitor
         return [
             (run, Standing(reader.now, places.get(run.id), is_stalled(run, reader.now, monitor), workers))
-            for run in queries.oldest(reader, runs.c.status.in_(ACTIVE), runs.c.parent_id.is_(None))
+            for run in queries.oldest(
+                reader, runs.c.status.in_(ACTIVE), runs.c.parent_id.is_(None), _IS_FOLLOWED
+            )
             for workers in [tuple(queries.children(reader, run.id)) if run.kind == "swarm" else ()]
         ]
 

@@ -213,7 +213,7 @@ class Runner:
                     if not await self._database.read(life.is_held, run):
                         return
                     if self._clock.monotonic() - renewed > RENEW_SECONDS:
-                        await self._database.write(life.renew_lease, run)
+                        await self._database.apart(life.renew_lease, run)
                         renewed = self._clock.monotonic()
 
     def _conclude(self, tx: Transaction, claimed: Run, outcome: Outcome | None) -> None:

@@ -62,6 +62,10 @@ class Postgres(Backend):
             hearing.cancel()
             await asyncio.wait([hearing])
 
+    def tell(self, connection: Connection, topics: Collection[str]) -> None:
+        if told := notices.telling(topics, self._name).as_string():
+            connection.exec_driver_sql(told, execution_options={"no_parameters": True})
+
     async def connected(self, work: Callable[[Connection], T]) -> T:
         """Tries again on a new connection, since those in the pool may be from before a restart."""
         try:

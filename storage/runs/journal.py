@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Protocol, TypeVar
 
 from pydantic import TypeAdapter
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from config.errors import Conflict
 from config.ids import RunId
@@ -26,6 +26,10 @@ from storage.transactions import Reader, Transaction
 T = TypeVar("T")
 
 _RETRY_SECONDS = 1
+# A step's row, fenced in the statement that stores it. The lock waits for a claim that is being committed.
+_IF_HELD = life.HELD.add_columns(
+    *(bindparam(each.name, type_=each.type) for each in steps.columns if each is not steps.c.run_id)
+).with_for_update(read=True)
 
 
 class Journal:
@@ -53,10 +57,12 @@ class Journal:
         packed = _packed(shape, result)
 
         def store(tx: Transaction) -> None:
+            tx.insert_if_new_from(
+                steps, _IF_HELD, run=self.run.id, claim=self.run.epoch, **_step(tx, key, packed)
+            )
             life.note_progress(tx, self.run)
-            _store_step(tx, self.run.id, key, packed)
 
-        await self._database.write(store)
+        await self._database.apart(store)
         self._done[key] = packed
         return result
 
@@ -166,9 +172,10 @@ class Journal:
 
     def _record(self, tx: Transaction, call_id: CallId, used: Used, key: str, packed: bytes) -> bool:
         ledger.settle(tx, call_id, used, self.run)
-        if not life.is_held(tx, self.run):
+        try:
+            life.note_progress(tx, self.run)
+        except life.Superseded:
             return False
-        life.note_progress(tx, self.run)
         _store_step(tx, self.run.id, key, packed)
         return True
 
@@ -188,9 +195,11 @@ def finished_steps(reader: Reader, run_id: RunId) -> dict[str, bytes]:
 
 
 def _store_step(tx: Transaction, run_id: RunId, key: str, packed: bytes) -> None:
-    tx.insert_if_new(
-        steps, run_id=run_id, key=key, result=packed, digest=_digest(key, packed), finished_at=tx.now
-    )
+    tx.insert_if_new(steps, run_id=run_id, **_step(tx, key, packed))
+
+
+def _step(tx: Transaction, key: str, packed: bytes) -> dict[str, object]:
+    return {"key": key, "result": packed, "digest": _digest(key, packed), "finished_at": tx.now}
 
 
 def _step_result(reader: Reader, run_id: RunId, key: str) -> bytes | None:

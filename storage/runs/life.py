@@ -23,7 +23,8 @@ _UPDATE = runs.update().where(runs.c.id == bindparam("run"))
 _CHANGE = _UPDATE.returning(runs)
 _STILL_HELD = (runs.c.epoch == bindparam("claim")) & (runs.c.status == Status.RUNNING)
 _UPDATE_IF_HELD = _UPDATE.where(_STILL_HELD)
-_IS_HELD = select(runs.c.id).where(runs.c.id == bindparam("run"), _STILL_HELD)
+HELD = select(runs.c.id).where(runs.c.id == bindparam("run"), _STILL_HELD)
+"""The `run`, while that `claim` of it holds."""
 
 
 class Superseded(Exception):
@@ -63,7 +64,7 @@ def claim(tx: Transaction, run: Run, owner: str) -> Run:
 
 
 def is_held(reader: Reader, claimed: Run) -> bool:
-    return reader.first(_IS_HELD, run=claimed.id, claim=claimed.epoch) is not None
+    return reader.first(HELD, run=claimed.id, claim=claimed.epoch) is not None
 
 
 def renew_lease(tx: Transaction, claimed: Run) -> None:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cache
-from typing import NewType
+from functools import cache, reduce
+from typing import Any, NewType
 
 from sqlalchemy import (
     Boolean,
@@ -11,19 +11,22 @@ from sqlalchemy import (
     ColumnElement,
     Executable,
     Float,
+    FromClause,
     Integer,
+    Select,
     Table,
     Text,
     bindparam,
     case,
     func,
     select,
+    true,
 )
 
 from storage.runs.model import Run
 from storage.runs.tables import runs
 from storage.schema import Moment, Serial, metadata
-from storage.spending.model import Cap, Charge, Kind, OverBudget, Totals, Used
+from storage.spending.model import Charge, OverBudget, Totals, Used
 from storage.transactions import Reader, Transaction
 
 CallId = NewType("CallId", int)
@@ -65,9 +68,8 @@ class DoubtfulCall:
 
 def reserve(tx: Transaction, charge: Charge, run: Run | None, person: str | None) -> CallId | None:
     """None when the charge would fit but for calls under way, which may cost less than they reserved."""
-    for cap in charge.caps:
+    for cap, (taken, under_way) in zip(charge.caps, _taken(tx, charge, run, person), strict=True):
         wanted = {"usd": charge.usd or 0, "tokens": charge.tokens, "calls": 1}[cap.measure]
-        taken, under_way = _taken(tx, cap, charge.kind, run, person)
         if wanted and (overshoot := taken + wanted - cap.most) > _ROUNDING:
             if cap.measure != "calls" and overshoot - under_way <= _ROUNDING:
                 return None
@@ -143,23 +145,32 @@ def _midnight(now: datetime) -> datetime:
     return now.replace(hour=0, minute=0, second=0, microsecond=0)
 
 
-def _taken(reader: Reader, cap: Cap, kind: Kind, run: Run | None, person: str | None) -> tuple[float, float]:
-    """What counts against a cap, and how much of that is reserved by calls under way."""
-    if (cap.per == "run" and not run) or (cap.per == "person" and not person):
-        return 0, 0
+def _taken(reader: Reader, charge: Charge, run: Run | None, person: str | None) -> list[tuple[float, float]]:
+    """What counts against each cap, and how much of that is reserved by calls under way.
+
+    Without a run or a person, their caps compare with NULL, and so nothing counts against them.
+    """
+    if not charge.caps:
+        return []
     [row] = reader.all(
-        _sums(cap.per, cap.measure),
+        _side_by_side(tuple((cap.per, cap.measure) for cap in charge.caps)),
         scope=run and run.budget_scope,
-        person=person,
-        kind=kind,
+        person=person or None,
+        kind=charge.kind,
         today=_midnight(reader.now),
         recently=reader.now - _LONGEST_CALL,
     )
-    return row.taken or 0, row.under_way or 0
+    return [(taken or 0, under_way or 0) for taken, under_way in zip(row[::2], row[1::2], strict=True)]
 
 
 @cache
-def _sums(per: str, measure: str) -> Executable:
+def _side_by_side(caps: tuple[tuple[str, str], ...]) -> Executable:
+    """One query for all, since other writers wait for each round trip."""
+    sums: list[FromClause] = [_sums(*cap).subquery() for cap in caps]
+    return select(*sums).select_from(reduce(lambda left, right: left.join(right, true()), sums))
+
+
+def _sums(per: str, measure: str) -> Select[Any]:
     of_the_run, today = calls.c.budget_scope == bindparam("scope"), calls.c.started_at >= bindparam("today")
     within = [of_the_run if per == "run" else today]
     within += [calls.c.person == bindparam("person")] if per == "person" else []

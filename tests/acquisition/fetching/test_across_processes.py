@@ -6,6 +6,7 @@ import sys
 from contextlib import AsyncExitStack, aclosing
 from pathlib import Path
 
+import psycopg
 import pytest
 from sqlalchemy import select
 
@@ -17,7 +18,7 @@ from acquisition.search import Searcher
 from acquisition.search.providers import arxiv
 from config.secrets import Secrets
 from config.settings import Settings
-from storage import turns
+from storage import engines, turns
 from storage.database import Database
 from storage.spending.ledger import calls
 from storage.spending.meter import LooseMeter
@@ -143,6 +144,36 @@ async def test_a_request_that_gives_up_or_is_cancelled_leaves_the_line(start, si
     assert (await start(1, origin_at_once=1).fetch(site.url("page", host="other.test"))).ok
     slow.cancel()
 
+    await in_line(0)
+
+
+async def test_turns_and_paces_go_on_while_a_writer_is_stuck(processes, url, clock):
+    async with await psycopg.AsyncConnection.connect(url) as stuck:
+        await stuck.execute("SELECT pg_advisory_xact_lock(%s)", [engines._WRITERS_LOCK])
+        one, other = (turnstiles.Turnstile.to("a site", 1, each, clock) for each in processes[:2])
+        for turnstile, is_first in ((one, True), (other, False)):
+            async with turnstile.turn():
+                assert (await turnstile.book_start(600) == 0) is is_first
+
+
+async def test_a_ticket_that_is_slow_to_be_stored_is_neither_lost_nor_left_behind(
+    processes, url, clock, in_line, monkeypatch
+):
+    monkeypatch.setattr(turnstiles, "_RENEWED_AFTER", 0.001)
+
+    async def take_a_turn():
+        async with turnstiles.Turnstile.to("a site", 1, processes[0], clock).turn():
+            return "had it"
+
+    async with await psycopg.AsyncConnection.connect(url) as slow:
+        await slow.execute("SELECT pg_advisory_xact_lock(%s, hashtext('a site'))", [turns._LINES])
+        patient, cancelled = (asyncio.create_task(take_a_turn()) for _ in range(2))
+        await asyncio.sleep(0.3)  # many renewals' worth
+        await in_line(0)
+        cancelled.cancel()
+
+    await asyncio.wait([patient, cancelled])
+    assert (patient.result(), cancelled.cancelled()) == ("had it", True)
     await in_line(0)
 
 
