@@ -156,6 +156,8 @@ def _scope(request: ResearchRequest, corpus: Path | None, downloads: dict[str, A
     links = () if has_own_sources and not web else links_in(request.question)
     if request.library and (web or corpus or downloads):
         raise Invalid(say("request.library_alone"))
+    if corpus and web:
+        raise Invalid(say("request.folder_alone"))
     if request.offline and (web or links):
         raise Invalid(say("request.offline_needs_files"))
     if not (web or has_own_sources or links):

@@ -30,7 +30,7 @@ def research(
     site: Annotated[str | None, _option(metavar="DOMAIN", says="Search only this site.")] = None,
     provider: Annotated[str | None, _option(metavar="NAME", says="Search only with this provider.")] = None,
     web: Annotated[
-        bool | None, typer.Option(help="Search the web as well as the folder.", show_default=False)
+        bool | None, typer.Option(help="Search the web, or read only the links.", show_default=False)
     ] = None,
     max_sources: Annotated[
         str | None, _option("--max-sources", "--sources", metavar="N", says="Read at most this many sources.")
