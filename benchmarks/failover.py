@@ -20,18 +20,21 @@ import aiohttp
 
 from benchmarks.crash_verdict import Verdict, judge
 from benchmarks.crashes import LOOK_UP_SECONDS, Trial, report
+from config.settings.gateway import ServerSettings
 from tests.support.cluster import cluster_in
 from tests.support.gateway import environment
 from tests.support.waiting import eventually
 
 TAKEOVER_SECONDS = 30
 AT_ONCE_AT_A_SITE = 2
+PAGE_SECONDS = 0.25  # long enough for the requests of several processes to meet
 
 
 class Failover(Trial):
     def __init__(self, folder: Path, seed: int, lease: float) -> None:
         super().__init__(folder, seed)
         self.lease = lease
+        self.site.delay = PAGE_SECONDS
         self.takeovers = []
         self._struck = set()
         self._may_answer = asyncio.Event()
@@ -100,18 +103,22 @@ class Failover(Trial):
 
     async def verdict(self, look_up_seconds: float) -> Verdict:
         self.listen = (await self._leader()).url.removeprefix("http://")
-        verdict = judge(self, *await self.finish(look_up_seconds))
-        most = self.site.most_active
-        verdict.counts["most requests at once at the site"] = most
-        died = [each for each in self.cluster.nodes if each.process.returncode is not None]
-        verdict.faults.update(
-            {
-                "processes that died by themselves": [e.command for e in died if e not in self._struck],
-                "too many requests at once at the site": [str(most)] * (most > AT_ONCE_AT_A_SITE),
-                "late takeovers": [f"{each:.1f} s" for each in self.takeovers if each > TAKEOVER_SECONDS],
-            }
-        )
+        runs, receipts = await self.finish(look_up_seconds)
+        verdict = judge(self, runs, receipts)
+        verdict.counts["most requests at once at the site"] = self.site.most_active
+        verdict.faults.update(self.faults_of_the_cluster(runs))
         return verdict
+
+    def faults_of_the_cluster(self, runs: list[dict]) -> dict[str, list[str]]:
+        """The crash test forgives a crash loop, which these few blows cannot excuse."""
+        most = self.site.most_active
+        died = [each for each in self.cluster.nodes if each.process.returncode is not None]
+        return {
+            "runs given up as a crash loop": [run["id"] for run in runs if run["reason"] == "crash_loop"],
+            "processes that died by themselves": [e.command for e in died if e not in self._struck],
+            "too many requests at once at the site": [str(most)] * (most > AT_ONCE_AT_A_SITE),
+            "late takeovers": [f"{each:.1f} s" for each in self.takeovers if each > TAKEOVER_SECONDS],
+        }
 
     def _gateway(self):
         return nullcontext()
@@ -203,7 +210,9 @@ async def strike(folder: Path, rounds: int, lease: float, seed: int) -> bool:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--lease", type=float, default=15, help="server.lease_seconds")
+    parser.add_argument(
+        "--lease", type=float, default=ServerSettings().lease_seconds, help="server.lease_seconds"
+    )
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="an empty folder in which to leave the logs")
     options = parser.parse_args()

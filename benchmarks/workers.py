@@ -8,13 +8,14 @@ One gateway that works no runs, the workers, PostgreSQL and the fakes all share 
 import argparse
 import asyncio
 import logging
+import math
 import os
 import random
 import statistics
 import tempfile
-import time
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -32,7 +33,9 @@ from tests.support.cluster import cluster_in
 from tests.support.gateway import ADMIN_TOKEN, environment
 from tests.support.waiting import eventually
 
-SLOTS, SITES, PAGES, PAGE_SECONDS, STARTS = 4, 64, 3, 0.5, 40
+SLOTS, SITES, PAGES, PAGE_SECONDS, STARTS = 4, 64, 3, 0.5, 20
+SPARE = 2  # runs that wait, so that no slot is ever idle
+RAMP = 4  # answers of the model, over which the first runs are spread: nearly a run's length
 SETTINGS = """
 endpoints.fake = {{ kind = "openai", base_url = "{model}", context_window = 32000, concurrency = 64 }}
 models.default = "fake/model"
@@ -40,7 +43,10 @@ prices."fake/model" = {{ input = 0.1, output = 0.2 }}
 runs = {{ at_once = {slots}, waiting = 1000, in_gateway = false }}
 acquisition.browser = false
 """
-IS_LOCK_HELD = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND granted"
+STANDING = """
+SELECT (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 1 AND granted),
+       count(*) - count(finished_at), count(finished_at) FROM runs
+"""
 
 
 @dataclass(frozen=True)
@@ -74,18 +80,27 @@ class Bench:
         async with self._api.post("runs", json=request) as response:
             return (await response.json())["id"]
 
-    async def batch(self, runs: int) -> Batch:
-        before, began = await self._spent(), time.monotonic()
-        asked = [await self.ask() for _ in range(runs)]
-        held = await self._sample_the_lock_until_idle()
-        seconds = time.monotonic() - began
-        statuses = await self.cluster.ask(
-            "SELECT DISTINCT status, reason FROM runs WHERE id = ANY(%s)", asked
-        )
-        assert statuses == [("completed", None)], statuses
+    async def batch(self, slots: int, waves: int, ramp_seconds: float) -> Batch:
+        """The steady state: every slot is busy and out of step, from one run's end to a later one's."""
+        asked = []
+        for _ in range(slots):
+            asked.append(await self.ask())
+            await asyncio.sleep(ramp_seconds / slots)
+        runs, ended = slots * waves, len(await self._ends(asked))
+        await self._keep_busy(asked, slots, until_ended=1)
+        before = await self._spent()
+        held = await self._keep_busy(asked, slots, until_ended=runs)
         spent = {what: amount - before[what] for what, amount in (await self._spent()).items()}
+        ends = await self._ends(asked)
         workers = [psutil.Process(node.process.pid) for node in self.cluster.living("worker")]
+        seconds = (ends[ended + runs] - ends[ended]).total_seconds()
         return Batch(runs, seconds, spent, statistics.mean(held), max(map(_resident_mib, workers)))
+
+    async def cancel_the_rest(self) -> None:
+        while unfinished := await self.cluster.ask("SELECT id FROM runs WHERE finished_at IS NULL"):
+            for (run,) in unfinished:  # one may have ended meanwhile
+                (await self._api.post(f"runs/{run}/cancel", raise_for_status=False)).release()
+            await asyncio.sleep(0.1)
 
     async def waits_for_a_start(self) -> list[float]:
         """One run at a time, from the transaction that queues it to the one that claims it."""
@@ -96,24 +111,29 @@ class Bench:
             query = "SELECT started_at - created_at FROM runs WHERE id = %s AND started_at IS NOT NULL"
             [(waited,)] = await eventually(partial(self.cluster.ask, query, run))
             waits.append(waited.total_seconds() * 1000)
-            (await self._api.post(f"runs/{run}/cancel")).release()
-            await self._sample_the_lock_until_idle()
+            await self.cancel_the_rest()
         return waits
 
-    async def _sample_the_lock_until_idle(self) -> list[int]:
-        query = (
-            f"SELECT ({IS_LOCK_HELD}), count(*) FROM runs WHERE status IN ('queued', 'running', 'cancelling')"
-        )
-        samples = []
+    async def _keep_busy(self, asked: list[str], slots: int, *, until_ended: int) -> list[int]:
+        """Until so many more have ended. Returns samples of whether the writers' lock was held."""
+        samples, goal = [], math.inf
         async with await psycopg.AsyncConnection.connect(
             self.cluster.postgres.url, autocommit=True
         ) as server:
             while True:
-                held, active = await (await server.execute(query)).fetchone()
+                held, active, ended = await (await server.execute(STANDING)).fetchone()
                 samples.append(held)
-                if not active:
+                goal = min(goal, ended + until_ended)
+                if ended >= goal:
                     return samples
+                asked += [await self.ask() for _ in range(slots + SPARE - active)]
                 await asyncio.sleep(random.uniform(0, 0.06))
+
+    async def _ends(self, asked: list[str]) -> list[datetime]:
+        query = "SELECT finished_at, status, reason FROM runs WHERE id = ANY(%s) AND finished_at IS NOT NULL"
+        ended = sorted(await self.cluster.ask(query, asked))
+        assert all(status == "completed" for _, status, _ in ended), ended
+        return [moment for moment, *_ in ended]
 
     async def _spent(self) -> dict[str, float]:
         def of(command: str) -> float:
@@ -128,7 +148,7 @@ class Bench:
             "CPU seconds of the workers": of("worker"),
             "CPU seconds of the gateway": of("serve"),
             "CPU seconds of PostgreSQL": _cpu_seconds(self.cluster.postgres.process),
-            "write transactions": float(writes or 0),
+            "transactions under the writers' lock": float(writes or 0),
             "KiB stored": size / 1024,
         }
 
@@ -160,6 +180,7 @@ async def measure(folder: Path, model_seconds: float, waves: int) -> None:
             for page in range(PAGES)
         ]
         model = await stack.enter_async_context(FakeOpenAI(sensible))
+        model.delay = model_seconds
         (folder / "footnotes.toml").write_text(SETTINGS.format(model=model.url, slots=SLOTS))
         cluster = await stack.enter_async_context(cluster_in(folder, environment(folder, searxng=searxng)))
         [gateway] = await cluster.start("serve")
@@ -172,10 +193,8 @@ async def measure(folder: Path, model_seconds: float, waves: int) -> None:
         bench, batches = Bench(cluster, await stack.enter_async_context(api), sites), {}
         for workers in (1, 4):
             await cluster.start(*["worker"] * (workers - len(cluster.living("worker"))))
-            model.delay = 0
-            await bench.batch(workers * SLOTS)  # a process's first run imports and starts things
-            model.delay = model_seconds
-            batches[workers] = batch = await bench.batch(workers * SLOTS * waves)
+            batches[workers] = batch = await bench.batch(workers * SLOTS, waves, RAMP * model_seconds)
+            await bench.cancel_the_rest()
             print(f"{workers} × {SLOTS} slots: {batch.runs} runs, {batch.per_minute:.1f} a minute")
         waits = await bench.waits_for_a_start()
     _report(batches[1], batches[4], waits)
@@ -203,8 +222,8 @@ def _report(one: Batch, four: Batch, waits: list[float]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model-seconds", type=float, default=5, help="for each answer of the model")
-    parser.add_argument("--waves", type=int, default=2, help="runs for each slot")
+    parser.add_argument("--model-seconds", type=float, default=4, help="for each answer of the model")
+    parser.add_argument("--waves", type=int, default=2, help="timed runs for each slot")
     options = parser.parse_args()
     logging.getLogger("aiohttp.server").disabled = True  # the fakes would log each request that is cut off
     with tempfile.TemporaryDirectory() as scratch:

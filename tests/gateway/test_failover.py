@@ -1,8 +1,21 @@
 """The short form of `benchmarks.failover`."""
 
+from types import SimpleNamespace
+from unittest.mock import Mock
+
 import pytest
 
 from benchmarks.failover import Failover
+
+
+async def test_the_judge_finds_each_fault_of_a_cluster(tmp_path):
+    trial = Failover(tmp_path, seed=1, lease=4)
+    nodes = [Mock(command="worker", process=Mock(returncode=status)) for status in (None, 1)]
+    trial.cluster, trial.site.most_active, trial.takeovers = SimpleNamespace(nodes=nodes), 3, [30, 30.5]
+
+    faults = trial.faults_of_the_cluster([{"id": "a", "reason": None}, {"id": "b", "reason": "crash_loop"}])
+
+    assert list(faults.values()) == [["b"], ["worker"], ["3"], ["30.5 s"]]
 
 
 @pytest.mark.thorough
