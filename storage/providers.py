@@ -7,6 +7,7 @@ from typing import Literal
 from sqlalchemy import Column, Float, Table, Text, bindparam, select
 
 from config.phrases import Phrase
+from storage.database import Database
 from storage.schema import Moment, Stored, metadata
 from storage.transactions import Reader, Transaction
 
@@ -69,6 +70,12 @@ def observe(tx: Transaction, name: str, trouble: Trouble | None, why: Phrase | N
         tx.upsert(providers, {"name": name}, trouble=trouble, why=why, observed_at=tx.now)
         if trouble:
             tx.upsert(refusals, {"name": name, "trouble": trouble}, why=why)
+
+
+async def note_success(database: Database, name: str) -> None:
+    """Most calls follow one that worked, and then need no turn among the writers."""
+    if await database.read(Reader.value, _TROUBLE_OF, name=name):
+        await database.write(observe, name, None)
 
 
 def untold_refusals(reader: Reader) -> list[Refusal]:

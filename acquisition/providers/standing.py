@@ -38,7 +38,7 @@ class Standing:
         except ProviderFailed as failure:
             await self.note(failure)
             raise
-        await self._database.write(providers.observe, self.name, None)
+        await providers.note_success(self._database, self.name)
         return result
 
     async def note(self, failure: ProviderFailed) -> None:

@@ -99,7 +99,7 @@ class Endpoints:
     async def observe(self, candidate: Candidate, outcome: Reply | Fault) -> None:
         """A fault of the request says nothing about the provider's health."""
         if isinstance(outcome, Reply):
-            await self._database.write(providers.observe, candidate.endpoint, None)
+            await providers.note_success(self._database, candidate.endpoint)
         elif trouble := _TROUBLES.get(outcome.code):
             why = failure(outcome.code, candidate.name, outcome.words).detail
             await self._database.write(providers.observe, candidate.endpoint, trouble, why)

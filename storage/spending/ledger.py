@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache, reduce
-from typing import Any, NewType
+from typing import NewType
 
 from sqlalchemy import (
     Boolean,
@@ -13,7 +13,6 @@ from sqlalchemy import (
     Float,
     FromClause,
     Integer,
-    Select,
     Table,
     Text,
     bindparam,
@@ -160,17 +159,18 @@ def _taken(reader: Reader, charge: Charge, run: Run | None, person: str | None) 
         today=_midnight(reader.now),
         recently=reader.now - _LONGEST_CALL,
     )
-    return [(taken or 0, under_way or 0) for taken, under_way in zip(row[::2], row[1::2], strict=True)]
+    sums: list[float] = [each or 0 for each in row]
+    return list(zip(sums[::2], sums[1::2], strict=True))
 
 
 @cache
 def _side_by_side(caps: tuple[tuple[str, str], ...]) -> Executable:
     """One query for all, since other writers wait for each round trip."""
-    sums: list[FromClause] = [_sums(*cap).subquery() for cap in caps]
+    sums = [_sums(*cap) for cap in caps]
     return select(*sums).select_from(reduce(lambda left, right: left.join(right, true()), sums))
 
 
-def _sums(per: str, measure: str) -> Select[Any]:
+def _sums(per: str, measure: str) -> FromClause:
     of_the_run, today = calls.c.budget_scope == bindparam("scope"), calls.c.started_at >= bindparam("today")
     within = [of_the_run if per == "run" else today]
     within += [calls.c.person == bindparam("person")] if per == "person" else []
@@ -178,7 +178,7 @@ def _sums(per: str, measure: str) -> Select[Any]:
     amount = 1 if measure == "calls" else calls.c[measure]
     is_under_way = (calls.c.state == "started") & (calls.c.started_at > bindparam("recently"))
     sums = (func.sum(amount).label("taken"), func.sum(case((is_under_way, amount))).label("under_way"))
-    return select(*sums).where(*within)
+    return select(*sums).where(*within).subquery()
 
 
 def _show_cost(tx: Transaction, run: Run) -> None:

@@ -4,12 +4,15 @@ import asyncio
 import time
 from contextlib import AsyncExitStack
 
+import psycopg
 import pytest
 from sqlalchemy import text
 
 from config.addresses import Address
-from storage import destinations, engines
+from storage import destinations, engines, providers
 from storage.database import Database, StorageFailed
+from storage.runs import life
+from storage.runs.journal import Journal, finished_steps
 from storage.transactions import Reader, Transaction
 from tests.support.relay import relayed
 from tests.support.runs import running_run
@@ -18,6 +21,7 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.parametrize("database_location", ["postgres"], indirect=True)
 
 CHAT = Address("telegram", "1")
+COMMITS = text("SELECT sum(number) FROM last_commits")
 JOBS = text("SELECT count(*) FROM footnotes_dispatch.procrastinate_jobs")
 
 
@@ -90,6 +94,34 @@ async def test_a_process_that_freezes_in_a_write_loses_its_turn_and_that_write(e
     with pytest.raises(StorageFailed):
         await either_db.write(freeze)
     assert await either_db.read(destinations.find, CHAT) is None
+
+
+async def test_a_step_waits_for_no_writer_but_one_that_is_taking_its_run(either_db, database_location):
+    run = await running_run(either_db)
+    journal = await Journal.open(either_db, run)
+    is_waiting = text("SELECT count(*) FROM pg_stat_activity WHERE :other = ANY(pg_blocking_pids(pid))")
+
+    async with await psycopg.AsyncConnection.connect(database_location) as other:
+        await other.execute("SELECT pg_advisory_xact_lock(%s)", [engines._WRITERS_LOCK])
+        await journal.step("in time", int, lambda: asyncio.sleep(0, 1))
+        await other.execute("UPDATE runs SET epoch = epoch + 1")
+        late = asyncio.create_task(journal.step("late", int, lambda: asyncio.sleep(0, 2)))
+        await eventually(lambda: either_db.read(Reader.value, is_waiting, other=other.info.backend_pid))
+
+    with pytest.raises(life.Superseded):
+        await late
+    assert list(await either_db.read(finished_steps, run.id)) == ["in time"]
+
+
+async def test_a_providers_success_is_written_only_when_it_ends_a_trouble(either_db):
+    await either_db.write(providers.observe, "brave", "unavailable")
+    before = await either_db.read(Reader.value, COMMITS)
+
+    for _ in range(3):
+        await providers.note_success(either_db, "brave")
+
+    [state] = await either_db.read(providers.all_known)
+    assert (state.trouble, await either_db.read(Reader.value, COMMITS)) == (None, before + 1)
 
 
 @pytest.mark.parametrize(("found", "jobs_left"), [("1, Procrastinate 3.4.0", 0), ("99, Procrastinate 9", 1)])
