@@ -126,8 +126,8 @@ def request_cancel(tx: Transaction, run: Run, by: str, why: Shortfall | None = N
 def end(tx: Transaction, run: Run, ending: Ending | None) -> Run:
     """End a run as this transaction found it. A cancellation outranks whatever came after it."""
     values: dict[str, object] = {**_UNOWNED, "finished_at": tx.now, "alert_due": True}
-    recount(tx, run.id)
     if ending is None or run.status is Status.CANCELLING:
+        recount(tx, run.id)
         return _become(tx, run, Status.CANCELLED, **values)
     match ending:
         case Finished(partial=why):
@@ -139,6 +139,7 @@ def end(tx: Transaction, run: Run, ending: Ending | None) -> Run:
         values |= {"reason": why.reason, "detail": why.detail}
     if ending.result is not None:
         files.keep(tx, run.id, files.RESULT, files.pack(ending.result))
+    recount(tx, run.id)
     return _become(tx, run, status, **values)
 
 
