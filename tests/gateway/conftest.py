@@ -77,6 +77,12 @@ async def site(stack):
 
 
 @pytest.fixture
+def on_either_database(database_location):
+    """A gateway's options. The test runs once on SQLite and once on PostgreSQL."""
+    return {"FOOTNOTES_DATABASE_URL": database_location} if isinstance(database_location, str) else {}
+
+
+@pytest.fixture
 async def start(stack, tmp_path, clock):
     """Starts a gateway in this process, which stops before the fakes do."""
     async with AsyncExitStack() as gateways:

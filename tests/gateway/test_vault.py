@@ -40,8 +40,10 @@ async def note_of(vault, answer):
     return yaml.safe_load(front_matter), body
 
 
-async def test_a_report_is_written_and_goes_with_its_run(start, slack, site, vault, with_vault, clock):
-    app = (await start(slack, **with_vault)).app
+async def test_a_report_is_written_and_goes_with_its_run(
+    start, slack, site, vault, with_vault, clock, on_either_database
+):
+    app = (await start(slack, **with_vault, **on_either_database)).app
     first, second = await report(slack, site), await report(slack, site)
     properties, body = await note_of(vault, first)
     await note_of(vault, second)

@@ -29,12 +29,6 @@ async def api(open_api):
 
 
 @pytest.fixture
-def on_either_database(database_location):
-    """A gateway's options. The test runs once on SQLite and once on PostgreSQL."""
-    return {"FOOTNOTES_DATABASE_URL": database_location} if isinstance(database_location, str) else {}
-
-
-@pytest.fixture
 def as_holder(connect):
     async def as_holder(api, holder, **options):
         token = await api.post("tokens", {"holder": str(holder), **options})

@@ -42,8 +42,10 @@ def refusal(page):
     return " ".join("".join(page.all("//*[@role='alert']//text()")).split())
 
 
-async def test_every_page_opens_empty_and_full_and_hostile_text_stays_text(start, visit, slack, site):
-    gateway = await start(slack)
+async def test_every_page_opens_empty_and_full_and_hostile_text_stays_text(
+    start, visit, slack, site, on_either_database
+):
+    gateway = await start(slack, **on_either_database)
     visitor = await visit(gateway)
     assert {(await visitor.get(path)).status for path in PAGES.values()} == {200}
 
