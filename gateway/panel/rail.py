@@ -10,7 +10,7 @@ from gateway.inquiry.snapshot import Inquiry
 from storage.runs.events import Event
 from storage.runs.model import ACTIVE, Run, Status
 
-State = Literal["done", "current", "halted", "ahead"]
+State = Literal["done", "current", "halted", "failed", "ahead"]
 _ORDER = (
     "downloading",
     "planning",
@@ -46,12 +46,18 @@ def rail_of(run: Run, events: Sequence[Event], now: datetime) -> list[Stop]:
     stops = []
     for place, stage in enumerate(_ORDER):
         if stage == latest:
-            stops.append(Stop(stage, "current" if run.status in ACTIVE else "halted", seconds[stage]))
+            stops.append(Stop(stage, _state_of_latest(run), seconds[stage]))
         elif stage in seconds:
             stops.append(Stop(stage, "done", seconds[stage]))
         elif place > furthest and stage in _expected(run):
             stops.append(Stop(stage, "ahead", None))
     return stops
+
+
+def _state_of_latest(run: Run) -> State:
+    if run.status in ACTIVE:
+        return "current"
+    return "failed" if run.status is Status.FAILED else "halted"
 
 
 def _expected(run: Run) -> tuple[str, ...]:

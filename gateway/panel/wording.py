@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from typing import Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -52,7 +53,8 @@ class Wording:
         step = 0
         while count >= 1000 and step < len(_SIZES) - 1:
             count, step = count / 1000, step + 1
-        return units.format_unit(count, _SIZES[step], "short", "#,##0.#", self.language)
+        length: Literal["short", "long"] = "short" if step else "long"  # the short "byte" has no plural
+        return units.format_unit(count, _SIZES[step], length, "#,##0.#", self.language)
 
     def duration(self, seconds: float) -> str:
         if seconds < 60:

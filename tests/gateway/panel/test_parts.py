@@ -87,3 +87,8 @@ def test_every_phrase_of_a_template_has_a_wording_and_all_its_values():
                 if wording is None or (needed and not call.dyn_kwargs):
                     faults.append(f"{path.name}:{call.lineno} {area}.{name} {needed}")
     assert faults == []
+
+
+def test_bytes_have_a_plural():
+    wording = Wording("en", ZoneInfo("UTC"), NOW)
+    assert [*map(wording.size, (1, 428, 1500))] == ["1 byte", "428 bytes", "1.5 kB"]

@@ -117,6 +117,14 @@ async def test_an_interrupted_run_is_resumed_and_a_running_one_cancelled(coast, 
 
 
 @pytest.mark.thorough
+async def test_the_stage_at_which_a_run_failed_does_not_look_like_one_that_waits(coast, visit):
+    page = await (await visit(coast.gateway)).get(
+        await coast.run(question="Who painted the harbour wall blue?")
+    )
+    assert page.all("//li[@aria-current='step']/@class") == ["failed"]
+
+
+@pytest.mark.thorough
 async def test_a_comparison_has_a_footnote_in_every_cell_that_was_found(coast, visit):
     visitor, path = await visit(coast.gateway), await coast.run(kind="swarm", question=COMPARISON)
     table = await visitor.get(path)
