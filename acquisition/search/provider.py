@@ -21,6 +21,8 @@ class Query:
     text: str
     site: str | None = None
     language: str | None = None
+    category: str | None = None
+    """Of arXiv, such as `cs.CL` or `cs`. Other providers pass it over."""
 
     def for_an_engine(self, longest: int) -> str:
         """The words and the site. To an engine `!w`, `:fr` and `<3` are commands, and `-O2` excludes."""

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import structlog
 
@@ -59,12 +60,13 @@ class Searcher:
         limit: int = 10,
         site: str | None = None,
         language: str | None = None,
+        category: str | None = None,
         provider: str | None = None,
         meter: Meter | None = None,
     ) -> SearchOutcome:
         """`meter` is the run's, which then counts and remembers what is paid for."""
         try:
-            asked = _query(query, site, language)
+            asked = replace(_query(query, site, language), category=category)
             lines = await self._chosen(provider, asked.site)
         except Invalid as error:
             return _refused(query, provider, error)

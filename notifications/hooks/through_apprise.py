@@ -22,7 +22,7 @@ def _notify(parcel: Parcel) -> SendResult:
     except ImportError:
         return Refused("credentials", say("receipt.apprise_missing"))
     for name in ("apprise", "urllib3"):  # their lines quote the URL
-        logging.getLogger(name).propagate = False
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     services = apprise.Apprise()
     if not services.add(parcel.to.url):
         return Refused("destination", say("receipt.apprise_refused"))

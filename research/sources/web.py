@@ -39,6 +39,7 @@ class WebSearch:
             limit=limit,
             site=self.scope.site,
             language=self.language,
+            category=self.category,
             provider=self.scope.provider,
             meter=self.meter,
         )

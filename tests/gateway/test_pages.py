@@ -35,6 +35,8 @@ async def test_a_long_page_is_read_in_windows_from_the_cache_until_that_is_clear
     [
         (["--outline"], "0  Tides"),
         (["--chunks"], "1  Tides: Note 0:"),
+        (["--chunk", "1"], "Tides\n\nNote 0:"),
+        (["--digest"], "Tides\n\n"),
         (["--about", "399", "--fresh"], "Tides\n\n[…]\n\nNote 399:"),
     ],
 )

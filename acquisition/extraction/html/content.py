@@ -36,10 +36,15 @@ def _leaves_no_doubt(pieces: list[Piece]) -> bool:
     if not (substantial := list(filter(_is_substantial, pieces))):
         return False
     region = _widened(_core(substantial), substantial)
+    amid = {piece for piece in pieces[pieces.index(substantial[0]) :] if region in piece.lineage}
+
+    def counts(piece: Piece) -> bool:
+        is_text = piece.kind == "item" or (piece.kind == "paragraph" and piece in amid)
+        return _is_substantial(piece) or (is_text and not _is_link(piece))
+
     return all(
         region in piece.lineage and (piece.kind in ("code", "table") or _is_running_text(piece, region))
-        for piece in pieces
-        if _is_substantial(piece) or (piece.kind == "item" and not _is_link(piece))
+        for piece in filter(counts, pieces)
     )
 
 

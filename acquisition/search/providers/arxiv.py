@@ -46,6 +46,8 @@ class Arxiv(HttpProvider):
         # Hardly an abstract holds every word of a long question, so the ranking must decide.
         joint = " AND " if len(words) <= _MOST_REQUIRED_WORDS else " OR "
         terms = joint.join(f"all:{word}" for word in words)
+        if query.category:
+            terms = f"({terms}) AND cat:{query.category}{'' if '.' in query.category else '*'}"
         params = {"search_query": terms, "start": "0", "max_results": "20", "sortBy": "relevance"}
         return request_to(self.url, "/api/query", params=params)
 

@@ -33,6 +33,7 @@ async def test_a_paper_has_an_abstract_related_work_and_bibtex_from_the_record(s
     assert all(f"## {each}" in markdown for each in ("Abstract", "Related work", "BibTeX"))
     assert r"title = {Towers \& 100\% \textbraceleft{}light\textbraceright{}}" in markdown
     assert "author = {A. Moon and Ö. Sun},\n  eprint = {2601.00001v2}" in markdown
+    assert {query.rpartition(") AND ")[2] for query in studio.desk.arxiv.queries} == {"cat:Physics*"}
     assert ("Quarrel" in markdown, studio.desk.searxng.queries) == (False, [])
 
 
