@@ -58,6 +58,7 @@ async def test_a_page_that_does_not_come_is_a_stall(start, slack, site, clock):
     await pressed(slack, "Cancel", root)
 
 
+@pytest.mark.thorough
 async def test_a_run_that_a_kill_cut_off_is_told_once(start, tmp_path, slack, site):
     async with as_a_process(tmp_path, environment(tmp_path, slack)):
         await slack.until_connected()

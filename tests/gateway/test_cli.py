@@ -82,6 +82,7 @@ async def test_a_folder_is_the_only_source(tmp_path, run, searxng):
     assert "twelve berths for boats. [1]" in ran.out
 
 
+@pytest.mark.thorough
 async def test_ctrl_c_cancels_and_a_killed_run_can_be_resumed(tmp_path, run, site, searxng):
     site.hold("/tarn")
     for number, how in enumerate((signal.SIGINT, signal.SIGKILL), start=1):

@@ -189,6 +189,7 @@ async def test_the_command_line_exits_3_at_a_gate_and_yes_skips_only_the_plan(tm
     assert (approved.status, ANSWER in approved.out) == (0, True)
 
 
+@pytest.mark.thorough
 async def test_killed_during_a_paid_call_a_run_pays_again_only_at_a_persons_word(
     tmp_path, clock, slack, paid, model
 ):

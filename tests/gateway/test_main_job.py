@@ -98,6 +98,7 @@ async def test_a_question_in_slack_is_answered_in_its_thread_and_alerted_in_tele
     assert [secret for secret in (*slack.tokens, *telegram.tokens, "Traceback") if secret in log] == []
 
 
+@pytest.mark.thorough
 async def test_a_gateway_killed_in_mid_run_goes_on_and_repeats_nothing(
     tmp_path, variables, docs, slack, telegram
 ):

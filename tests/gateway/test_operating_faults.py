@@ -124,6 +124,7 @@ async def locked(database):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the files of another process")
+@pytest.mark.thorough
 async def test_a_full_disk_loses_nothing_pays_for_nothing_and_is_reported(
     tmp_path, slack, telegram, site, model
 ):

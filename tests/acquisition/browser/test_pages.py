@@ -157,6 +157,7 @@ async def test_two_pages_are_open_at_once_eight_wait_and_the_next_is_refused(fet
     assert browser_processes(home)[0] == keeper
 
 
+@pytest.mark.thorough
 async def test_a_screenshot_is_a_bounded_png_or_says_why_not(fetcher, site):
     site.serve("/tall", article() + "<div style='height: 900000px'></div>" + SENTENCE * 5)
     site.serve("/file", "%PDF-1.7", headers={"Content-Type": "application/pdf"})

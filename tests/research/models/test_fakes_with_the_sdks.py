@@ -36,6 +36,7 @@ async def test_openais_sdk_accepts_replies_streams_and_errors():
             _ = [chunk async for chunk in await client.chat.completions.create(**REQUEST, stream=True)]
 
 
+@pytest.mark.thorough
 async def test_anthropics_sdk_accepts_replies_streams_and_errors():
     import anthropic
 
