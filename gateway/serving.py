@@ -27,7 +27,7 @@ from gateway.doctor import examine_for_chat
 from gateway.home import as_the_gateway
 from gateway.http.server import CannotListen, listening
 from gateway.panel.sharing import SharedLinks
-from gateway.tasks import alongside, together
+from gateway.parts import alongside, together
 from gateway.upkeep import Upkeep, in_every_process
 from gateway.working import work_runs
 from notifications.monitor import Monitor

@@ -12,7 +12,7 @@ from gateway.operating.allowance import Allowance
 from gateway.operating.history import apply_retention
 from gateway.operating.pulse import Pulse
 from gateway.operating.timekeeping import Timekeeper
-from gateway.tasks import Part
+from gateway.parts import Part
 from gateway.vault.keeping import keep_up
 from gateway.watches.ticking import keep_ticking
 from notifications.monitor import Monitor, daily_caps

@@ -12,7 +12,7 @@ from gateway import platforms
 from gateway.app import App, open_app
 from gateway.cluster.member import RENEWED_AFTER
 from gateway.cluster.reach import is_for_this_machine
-from gateway.tasks import alongside, together
+from gateway.parts import alongside, together
 from gateway.upkeep import every, in_every_process
 from research.models import warm
 

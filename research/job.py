@@ -7,18 +7,18 @@ from acquisition.fetching import Fetcher
 from acquisition.search import Searcher
 from config.clock import Clock
 from config.errors import Invalid
-from research import assembly, shortfalls
-from research.composing import Composer
+from research.bench.workbench import Workbench, Workshop
 from research.crew.approval import agreed_plan
 from research.crew.examiner import Examiner
 from research.crew.planner import Planner
-from research.gathering import Gathered, Gatherer
 from research.libraries import Libraries
 from research.models.service import Models
-from research.planning import Plan
+from research.reporting import assembly, shortfalls
 from research.review.publishing import Publisher, with_spend
 from research.spec import ResearchSpec
-from research.workbench import Workbench, Workshop
+from research.stages.composing import Composer
+from research.stages.gathering import Gathered, Gatherer
+from research.stages.planning import Plan
 from storage.runs.journal import Journal
 from storage.runs.model import Ending, Failed, Gate, Shortfall
 

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from config.phrases import Phrase, say
-from research.runlog import Publication, RunLog
+from research.reporting.runlog import Publication, RunLog
 from research.spec import Mode
 from storage.runs.model import Shortfall
 

@@ -15,7 +15,7 @@ import psutil
 from benchmarks.peer.stage import HOSTS, Stage
 from benchmarks.peer.subjects import TOPICS
 from research.brief import LIMITS
-from research.gathering import SHARE_OF_A_ROUND
+from research.stages.gathering import SHARE_OF_A_ROUND
 from tests.support.gateway import ADMIN_TOKEN, as_a_process, environment
 from tests.support.ports import free_port
 

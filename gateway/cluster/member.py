@@ -16,9 +16,9 @@ from config.settings import Settings
 from gateway.cluster import roster
 from gateway.cluster.roster import Entry, Process, Role
 from gateway.home import holder_called, running_gateway
+from gateway.parts import Part, alongside
 from gateway.runs.presence import Presence
 from gateway.runs.runner import Runner
-from gateway.tasks import Part, alongside
 from storage.database import Database, StorageFailed
 from storage.transactions import Reader
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from acquisition.documents import BLOCK_SEPARATOR, Block, BlockKind, Document
 from research.exports.links import link_to_quote
 from research.report import Cited, Evidence, Reference, Report
-from research.runlog import Reading
+from research.reporting.runlog import Reading
 
 AROUND = 520  # characters on either side of a quote
 _LONGEST_WORD = 40

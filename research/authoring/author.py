@@ -12,14 +12,14 @@ from research.authoring.commission import report_task, story_task
 from research.authoring.manuscript import Manuscript, paragraphs_of
 from research.authoring.proof import Proof
 from research.authoring.setting import Setting
+from research.bench.steps import together
 from research.brief import Brief
-from research.checking import Checked, check
 from research.claims import accuracy_of, links_in
 from research.crew.counsel import Counsel
 from research.evidence.quotes import Quote, as_passages
 from research.models import Answer, ModelFailed, Passage
 from research.report import Authorship, CheckerUsed
-from research.steps import together
+from research.stages.checking import Checked, check
 from research.text.sentences import split_sentences
 from research.writing.papers import with_related_work
 

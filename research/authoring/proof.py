@@ -12,6 +12,7 @@ from config.abridging import abridged
 from config.phrases import say
 from research.authoring.lexicon import Lexicon
 from research.authoring.manuscript import Statement, paragraphs_of, unmarked
+from research.bench.steps import together
 from research.claims import Checker, Judgement, Pair, WordChecker, check_claims, unquoted
 from research.claims.model_checker import ModelChecker
 from research.crew.counsel import Counsel
@@ -19,7 +20,6 @@ from research.crew.words import addresses_in, visible
 from research.evidence.quotes import Quote, as_passages
 from research.models import ModelFailed, Passage
 from research.report import Evidence, Flagged
-from research.steps import together
 
 _MOST_CHECKED = 400
 _CHECKED_TOGETHER = 8

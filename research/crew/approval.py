@@ -6,7 +6,7 @@ from config.phrases import Phrase, say, sentences, verbatim
 from research.crew.planner import Planner
 from research.gates import PlanProposal, ProposedTask
 from research.models import ModelChoice, Role
-from research.planning import Plan
+from research.stages.planning import Plan
 from storage.runs.journal import Journal
 from storage.runs.model import Gate
 

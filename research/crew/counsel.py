@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from config.phrases import Phrase, say
+from research.bench.steps import Steps
 from research.instructions import InstructionSet
 from research.models import Answer, ModelChoice, ModelFailed, Passage, Prompt, Role
 from research.models.session import Session
-from research.runlog import Setback
-from research.steps import Steps
+from research.reporting.runlog import Setback
 from storage.spending.model import OverBudget
 
 T = TypeVar("T")

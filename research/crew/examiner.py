@@ -8,19 +8,19 @@ from typing import Literal
 from pydantic import BaseModel
 
 from config.phrases import Phrase, say
+from research.bench.offload import Offload
+from research.bench.steps import TASKS_AT_ONCE, together
 from research.brief import Brief
 from research.crew.counsel import Counsel, is_hopeless
 from research.crew.executor import Executor
 from research.crew.words import search_queries, unlinked
-from research.critic import Review, review_by_rules
 from research.evidence.asking import Question
 from research.evidence.pool import Pool
 from research.evidence.quotes import Quote, as_passages
 from research.models import ModelFailed
-from research.offload import Offload
-from research.planning import Plan, Task
-from research.runlog import Setback
-from research.steps import TASKS_AT_ONCE, together
+from research.reporting.runlog import Setback
+from research.stages.critic import Review, review_by_rules
+from research.stages.planning import Plan, Task
 
 _TRIES_IN_A_ROUND = 2
 _QUERIES_FOR_A_GAP = 2

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from config.phrases import say
+from research.bench.offload import Offload
 from research.brief import Brief
 from research.crew.counsel import Counsel
 from research.crew.sums import worked_out
@@ -14,7 +15,6 @@ from research.evidence.asking import Question
 from research.evidence.pool import Pool
 from research.evidence.quotes import Quote, as_passages, candidates, named
 from research.models import ModelFailed, Passage
-from research.offload import Offload
 
 MOST_CHOSEN = 6
 

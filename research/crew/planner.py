@@ -6,13 +6,13 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field
 
 from config.phrases import Phrase, say, sentences
+from research.bench.offload import Offload
 from research.brief import Brief
 from research.crew.counsel import Counsel
 from research.crew.words import search_queries, unlinked
 from research.evidence.asking import Question
 from research.models import Answer, ModelFailed
-from research.offload import Offload
-from research.planning import MOST_TASKS, Plan, Task, plan_by_rules, with_lines_added
+from research.stages.planning import MOST_TASKS, Plan, Task, plan_by_rules, with_lines_added
 
 _QUERIES_OF_A_TASK = 2
 

@@ -9,8 +9,8 @@ from itertools import permutations
 import regex
 
 from config.errors import Invalid
-from research.calculator import calculate
 from research.claims.vocabulary import fold, units
+from research.crew.calculator import calculate
 from research.crew.words import one_line
 from research.evidence.quotes import Quote
 

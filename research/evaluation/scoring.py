@@ -12,7 +12,7 @@ import regex
 
 from research.evaluation.tasks import Targets, Task
 from research.report import Report
-from research.runlog import Scores
+from research.reporting.runlog import Scores
 from research.text.sentences import split_sentences
 
 FIRST_SENTENCES = 5

@@ -22,7 +22,7 @@ from config.spelling import suggestion
 from config.typed_files import parse_toml, read_typed_file
 from config.validation import as_invalid
 from research.question import checked_question
-from research.runlog import TARGET_AGE_DAYS, TARGETS
+from research.reporting.runlog import TARGET_AGE_DAYS, TARGETS
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 import regex
 
 from acquisition.documents import BLOCK_SEPARATOR, Block, Document
-from research.offload import politely
+from research.bench.offload import politely
 from research.text.sentences import introduces, is_question, is_statement, sentence_spans
 from research.text.tokens import Tokeniser, words
 

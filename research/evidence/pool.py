@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
+from research.bench.offload import politely
 from research.evidence import asking, headings
 from research.evidence.asking import Question
 from research.evidence.merit import fitness, merit
 from research.evidence.passages import Page, Paragraph, Passage
 from research.evidence.support import ENOUGH, bar, support
 from research.evidence.weighing import Match, Scales, best_of, readability
-from research.offload import politely
 from research.text.index import Index
 from research.text.tokens import Tokeniser
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from config.phrases import LANGUAGES, Phrase, say, sentences, verbatim
 from research.report import Cell as CitedCell
 from research.report import CheckerUsed, Claim, Evidence, Flagged, Reference, Report
-from research.runlog import TARGET_AGE_DAYS, TARGETS, Query, Reading, RunLog, Scores, Stage
+from research.reporting.runlog import TARGET_AGE_DAYS, TARGETS, Query, Reading, RunLog, Scores, Stage
 
 _HASH_SHOWN = 12
 

@@ -15,8 +15,8 @@ import structlog
 from numpy.typing import NDArray
 
 from acquisition.documents import Document
+from research.bench.offload import politely
 from research.libraries.chunks import chunks_of
-from research.offload import politely
 from research.text.index import K1, B
 from research.text.languages import detect
 from research.text.tokens import Tokeniser

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from research.libraries.store import Heartbeat, Libraries
-from research.runlog import Query
+from research.reporting.runlog import Query
 from research.sources.port import Found, Opening, Read, read_file
 from research.sources.scope import chosen
 from research.spec import Scope

@@ -13,9 +13,9 @@ from weakref import WeakValueDictionary
 from acquisition.documents import Document
 from config.errors import Invalid
 from config.phrases import say
+from research.bench.offload import Offload
 from research.libraries import queries, texts, versions
 from research.libraries.model import File, Hit
-from research.offload import Offload
 from storage.database import Database
 
 if TYPE_CHECKING:  # they bring numpy with them, which an idle gateway does without

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 
 from config.phrases import Phrase, say
-from research.assembly import Dossier, assemble, finished
 from research.authoring.author import Author
-from research.checking import Checked
 from research.gates import ReviewCause, ReviewRequest
 from research.models import ModelFailed
 from research.report import Approval, Report, ReviewState, Usage
+from research.reporting.assembly import Dossier, assemble, finished
 from research.review.advice import advice_asked
 from research.review.reviewer import opinion_on
+from research.stages.checking import Checked
 from storage.runs.journal import Journal
 from storage.runs.model import Finished, Gate
 from storage.spending.model import Totals

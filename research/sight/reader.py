@@ -10,13 +10,13 @@ from acquisition.fetching.reading import Extracts
 from acquisition.workers.pool import WorkerPool
 from acquisition.workers.worker import Job, JobFailed
 from config.phrases import Phrase, say
+from research.bench.steps import together
 from research.crew.counsel import Counsel
 from research.models import Answer, Image, ModelFailed, Prompt
-from research.runlog import Reading
+from research.reporting.runlog import Reading
 from research.sight.kinds import PDF, kind_of_picture
 from research.sources.kept import digest
 from research.sources.port import Read, read_document
-from research.steps import together
 
 MOST_PAGES = 20
 

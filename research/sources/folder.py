@@ -12,8 +12,8 @@ from acquisition.extraction.extractor import LARGEST_BYTES
 from acquisition.fetching.reading import Extracts
 from config.clock import Clock
 from config.phrases import say
-from research.offload import Offload
-from research.runlog import Query
+from research.bench.offload import Offload
+from research.reporting.runlog import Query
 from research.sources.port import Found, Opening, Read, read_file
 from research.sources.scope import files_of, is_document, printable
 from research.spec import Scope

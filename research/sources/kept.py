@@ -7,8 +7,8 @@ from pydantic import TypeAdapter
 
 from acquisition.documents import Document
 from config.ids import RunId
-from research.offload import Offload
-from research.runlog import Reading
+from research.bench.offload import Offload
+from research.reporting.runlog import Reading
 from storage.runs.journal import Journal
 
 _DOCUMENT = TypeAdapter(Document)

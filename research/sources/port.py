@@ -6,7 +6,7 @@ from typing import Protocol
 
 from acquisition.documents import Document, Unreadable
 from config.phrases import Phrase
-from research.runlog import Publication, Query, Reading
+from research.reporting.runlog import Publication, Query, Reading
 
 
 @dataclass(frozen=True)

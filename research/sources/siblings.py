@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
 from config.ids import RunId
-from research.runlog import Reading
+from research.reporting.runlog import Reading
 from research.sources.kept import KeptSources
 from storage.runs.journal import Journal
 

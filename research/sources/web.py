@@ -7,7 +7,7 @@ from acquisition.fetching import Fetcher
 from acquisition.outcomes import FetchOutcome, Hit
 from acquisition.search import Paper, Searcher
 from config.phrases import say
-from research.runlog import Publication, Query, Reading
+from research.reporting.runlog import Publication, Query, Reading
 from research.sources.hits import HitRanking
 from research.sources.port import Found, Opening, Read, read_document
 from research.spec import Scope

@@ -6,12 +6,12 @@ from itertools import islice
 
 import regex
 
+from research.bench.offload import politely
 from research.evidence.asking import Question
 from research.evidence.passages import Paragraph, Passage
 from research.evidence.pool import Pool, quotable
 from research.evidence.quotes import Quote, in_turn
 from research.evidence.weighing import is_whole, readability
-from research.offload import politely
 from research.report import Cell, Evidence
 from research.swarm.points import ENOUGH, Point
 from research.swarm.subjects import Subjects

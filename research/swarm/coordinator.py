@@ -8,15 +8,15 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field
 
 from config.phrases import Phrase, say, sentences
+from research.bench.workbench import Workbench
 from research.brief import Brief, Limits
 from research.crew.planner import Planner
 from research.crew.words import unlinked
 from research.evidence.asking import Question
 from research.models import ModelFailed
-from research.planning import Plan, Task, plan_by_rules
+from research.stages.planning import Plan, Task, plan_by_rules
 from research.swarm.names import kind_of
 from research.swarm.spec import FEWEST_WORKERS, LONGEST_ENTRY, MOST_POINTS, MOST_WORKERS, SwarmSpec
-from research.workbench import Workbench
 
 _USUAL_WORKERS = 3
 _BETWEEN_POINTS = re.compile(r"[\n,;،]")

@@ -8,8 +8,8 @@ from typing import Any
 from config.ids import RunId
 from research.brief import Brief
 from research.evidence.asking import keywords, names_in, refers_back
-from research.planning import Plan, Task
 from research.spec import ResearchSpec
+from research.stages.planning import Plan, Task
 from research.swarm.spec import MOST_WORKERS, SwarmSpec
 from storage.runs.model import Child
 

@@ -6,23 +6,24 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter
 
 from config.ids import RunId
-from research import shortfalls
-from research.assembly import Dossier
 from research.authoring.author import Author, Written
-from research.checking import Checked, check
+from research.bench.offload import Offload
+from research.bench.workbench import Workbench, Workshop
 from research.claims import unknown_facts
-from research.composing import Composer
 from research.crew.approval import agreed_plan
 from research.crew.examiner import Examiner, Finding
 from research.evidence.asking import Question
-from research.gathering import Gathered, Gatherer
 from research.job import failed
-from research.merging import Merger
-from research.offload import Offload
-from research.planning import Plan
 from research.report import Report
+from research.reporting import shortfalls
+from research.reporting.assembly import Dossier
+from research.reporting.merging import Merger
 from research.review.publishing import Publisher
 from research.spec import ResearchSpec
+from research.stages.checking import Checked, check
+from research.stages.composing import Composer
+from research.stages.gathering import Gathered, Gatherer
+from research.stages.planning import Plan
 from research.swarm.coordinator import coordinator_of, things_of
 from research.swarm.division import Assignment, child_for, divide, seconds_each, source_limit
 from research.swarm.merged import ByThing, ByWorker, Layout
@@ -30,7 +31,6 @@ from research.swarm.spec import SwarmSpec
 from research.swarm.subjects import Subjects
 from research.swarm.table import table_of
 from research.swarm.workers import Worker, common_failure, cut_short
-from research.workbench import Workbench, Workshop
 from storage.runs.files import RESULT
 from storage.runs.journal import Journal
 from storage.runs.model import Delegated, Ending, Gate, Outcome, Run, Shortfall

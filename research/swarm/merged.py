@@ -8,10 +8,10 @@ from typing import Protocol
 
 from config.phrases import Phrase, say, verbatim
 from research.brief import Brief
-from research.checking import Checked
 from research.evidence.asking import Question
-from research.planning import Plan
 from research.report import Authorship, Claim, Contradiction, Report, Section
+from research.stages.checking import Checked
+from research.stages.planning import Plan
 from research.swarm.repeats import Said
 from research.swarm.subjects import Subjects
 from research.swarm.table import FilledRow, Table

@@ -8,16 +8,16 @@ from pydantic import BaseModel
 from config.phrases import say
 from research.authoring.manuscript import NOT_FOUND, Statement, unmarked
 from research.authoring.proof import Proof
+from research.bench.steps import together
+from research.bench.workbench import Workbench
 from research.crew.counsel import Counsel
 from research.crew.words import one_line
 from research.evidence.pool import Pool
 from research.evidence.quotes import as_passages
 from research.models import ModelFailed
 from research.report import Authorship, Cell, CheckerUsed, Claim, Flagged
-from research.steps import together
 from research.swarm.cells import Row, Survey
 from research.swarm.subjects import Subjects
-from research.workbench import Workbench
 
 _LONGEST_CELL = 400
 

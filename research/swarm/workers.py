@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from config.phrases import Phrase, say, sentences, verbatim
-from research.merging import Contribution
 from research.report import Claim, Report
-from research.runlog import Stage
+from research.reporting.merging import Contribution
+from research.reporting.runlog import Stage
 from research.swarm.division import Assignment
 from storage.runs.model import Run, Shortfall, Status
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from acquisition.documents import PageLink
 from acquisition.fetching import Fetcher
 from acquisition.urls import BadUrl, normalise, parse, site_of
-from research.registry import Lead
+from research.bench.registry import Lead
 from research.sources.port import Opening, Read
 from research.sources.web import as_read
 from research.text.tokens import Tokeniser

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from research import shortfalls
-from research.gathering import Gathered
 from research.job import Researcher, failed, reported
-from research.planning import plan_by_rules
+from research.reporting import shortfalls
 from research.sources.port import Opening
 from research.sources.web import WebSearch
 from research.spec import ResearchSpec
+from research.stages.gathering import Gathered
+from research.stages.planning import plan_by_rules
 from research.talk.loop import Loop
 from research.talk.tools import Tools
 from storage.runs.journal import Journal

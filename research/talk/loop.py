@@ -1,14 +1,14 @@
 """The turns of a conversation, and the two sources that it must read whatever its model does."""
 
 from config.phrases import say
+from research.bench.workbench import Workbench
 from research.crew.examiner import Finding
 from research.crew.words import one_line, unlinked
-from research.gathering import Gathered
 from research.models import ModelFailed, Passage
+from research.stages.gathering import Gathered
 from research.talk.addresses import Address
 from research.talk.moves import TOOLS, Move
 from research.talk.tools import Tools
-from research.workbench import Workbench
 from storage.runs.model import Shortfall
 
 MOST_TURNS = 8

@@ -8,20 +8,20 @@ from itertools import zip_longest
 from acquisition import paging
 from acquisition.documents import PageLink
 from acquisition.fetching import Fetcher
+from research.bench.registry import Lead
+from research.bench.workbench import Workbench
 from research.crew.sums import worked_out
 from research.crew.words import search_queries
 from research.evidence.asking import Question
 from research.evidence.passages import Page, Passage
 from research.evidence.pool import quotable
 from research.evidence.quotes import Quote, in_turn, quotes_of
-from research.registry import Lead
-from research.runlog import Query
+from research.reporting.runlog import Query
 from research.sources.kept import digest
 from research.sources.port import Found
 from research.sources.web import Links, WebSearch
 from research.talk.addresses import Address, AddressBook, SameSite, best_links
 from research.talk.moves import Move
-from research.workbench import Workbench
 
 _HITS = 8
 _LINKS_OFFERED = 5

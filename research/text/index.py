@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from functools import cached_property
 from itertools import chain
 
-from research.offload import politely
+from research.bench.offload import politely
 
 K1, B = 1.2, 0.6
 

@@ -11,8 +11,8 @@ from research.evidence.passages import Passage
 from research.evidence.pool import Pool
 from research.evidence.quotes import in_turn
 from research.evidence.weighing import Match, Scales
-from research.planning import Plan
 from research.report import Contradiction, Section
+from research.stages.planning import Plan
 from research.text.sentences import introduces
 from research.writing import sections
 from research.writing.answer import EXPLAINED, Answer

@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from itertools import chain, islice, zip_longest
 
+from research.bench.offload import politely
 from research.brief import Brief
 from research.evidence.passages import Page, Passage
 from research.evidence.pool import Pool, quotable
 from research.evidence.weighing import readability
-from research.offload import politely
 from research.writing.claims import Quoter
 from research.writing.draft import Draft
 from research.writing.excerpts import excerpt

@@ -1,7 +1,7 @@
 import pytest
 
 from config.errors import Invalid
-from research.calculator import calculate
+from research.crew.calculator import calculate
 
 
 @pytest.mark.parametrize(

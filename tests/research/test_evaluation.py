@@ -11,7 +11,7 @@ from config.errors import Invalid
 from research.evaluation.scoring import Result, is_source, measures, stands_in
 from research.evaluation.tasks import Targets, Task, read_tasks
 from research.report import Claim, Report
-from research.runlog import RunLog, Scores
+from research.reporting.runlog import RunLog, Scores
 
 SITE = Path("/usr/share/doc/sqlite3")
 ASKED = '[[task]]\nquestion = "How tall is the café?"\n'

@@ -15,7 +15,7 @@ from research.exports.links import link_to_quote
 from research.exports.markdown import to_markdown
 from research.exports.note import to_note
 from research.report import Claim, Evidence, Reference, Report, Section
-from research.runlog import Publication, Query, RunLog
+from research.reporting.runlog import Publication, Query, RunLog
 from tests.support.reports import ENGLISH, NOW, URL, full_report, hostile
 
 

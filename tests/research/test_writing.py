@@ -1,9 +1,9 @@
 import pytest
 
 from acquisition.documents import Block, Document
-from research.checking import check
 from research.report import Claim, Evidence
 from research.spec import Scope
+from research.stages.checking import check
 from research.writing.draft import Draft
 from tests.support.shared_data import sqlite_doc
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from config.phrases import verbatim
 from research.report import Cell, Claim, Contradiction, Evidence, Flagged, Reference, Report, Section
-from research.runlog import Query, Reading, RunLog
+from research.reporting.runlog import Query, Reading, RunLog
 
 NOW = datetime(2025, 6, 1, tzinfo=UTC)
 URL = "https://example.org/a"

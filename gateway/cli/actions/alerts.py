@@ -11,12 +11,12 @@ from gateway import platforms
 from gateway.alerts import as_json as views
 from gateway.alerts.building import open_hooks
 from gateway.alerts.lines import route_line, silence_line, verdict_lines
+from gateway.alerts.receipts_json import receipt_json, receipts_json
 from gateway.alerts.requests import SilenceRequest, read
 from gateway.app import App
 from gateway.cli.operator import operator
 from gateway.cli.running import Exit, Shell, action
 from gateway.home import as_the_gateway
-from gateway.receipts import receipt_json, receipts_json
 from notifications import receipts
 from notifications.model import State
 from notifications.outbox import Outbox

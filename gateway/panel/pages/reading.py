@@ -19,7 +19,7 @@ from research.exports import wording
 from research.exports.bibtex import to_bibtex
 from research.exports.links import link_to
 from research.report import paragraphs
-from research.runlog import Reading
+from research.reporting.runlog import Reading
 from research.sources import kept
 from storage.runs import files
 

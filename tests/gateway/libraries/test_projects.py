@@ -13,7 +13,7 @@ from gateway.projects import service
 from gateway.projects.memory import recall
 from gateway.projects.options import read_changes
 from research.report import Report
-from research.runlog import RunLog
+from research.reporting.runlog import RunLog
 from research.spec import ResearchSpec, Scope
 from storage import destinations
 from storage.runs import life

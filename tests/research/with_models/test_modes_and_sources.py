@@ -4,12 +4,12 @@ import zlib
 
 import pytest
 
-from research.checking import check
 from research.exports.html import to_html
-from research.merging import Merger
 from research.report import Report
+from research.reporting.merging import Merger
 from research.sources.kept import KeptSources
 from research.spec import Attached, ResearchSpec, Scope
+from research.stages.checking import check
 from research.writing.draft import Draft
 from tests.acquisition.extraction.samples import pdf
 from tests.fakes.arxiv import paper

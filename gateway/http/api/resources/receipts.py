@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
+from gateway.alerts.receipts_json import receipt_json, receipts_json
 from gateway.http.api.call import Call
 from gateway.http.api.operation import Json, Operations
 from gateway.http.api.reading import Paging
 from gateway.http.api.replies import Page, Reply
-from gateway.receipts import receipt_json, receipts_json
 from notifications.model import State
 
 api = Operations("receipts", needs="admins")

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from config.phrases import say
 from research.authoring.author import Author, Written
+from research.bench.offload import Offload
+from research.bench.steps import both
 from research.brief import Brief
-from research.checking import Checked, check
 from research.crew.contradictions import contradictions_in
 from research.crew.counsel import Counsel
 from research.crew.examiner import Finding
@@ -15,10 +16,9 @@ from research.crew.executor import MOST_CHOSEN
 from research.evidence.pool import Pool
 from research.evidence.quotes import Quote, candidates, in_turn, quotes_of
 from research.models import ModelFailed
-from research.offload import Offload
-from research.planning import Plan
 from research.report import Contradiction
-from research.steps import both
+from research.stages.checking import Checked, check
+from research.stages.planning import Plan
 from research.writing.draft import Draft
 from research.writing.extractive import write_by_rules
 from research.writing.papers import with_related_work

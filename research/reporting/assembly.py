@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from config.abridging import abridged
 from config.phrases import Phrase, say, sentences, verbatim
-from research import shortfalls
 from research.brief import Brief
-from research.checking import Checked
 from research.report import Cited, Claim, Contradiction, Evidence, Reference, Report, Section
-from research.runlog import Reading, RunLog, Scores, Stage
+from research.reporting import shortfalls
+from research.reporting.runlog import Reading, RunLog, Scores, Stage
+from research.stages.checking import Checked
 from research.writing.draft import Draft
 from storage.runs.model import Finished, Shortfall
 

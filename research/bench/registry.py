@@ -8,15 +8,15 @@ from functools import partial
 from acquisition.documents import Document
 from acquisition.urls import normalise
 from config.phrases import say
+from research.bench.offload import Offload
+from research.bench.steps import Steps, stop
 from research.evidence.passages import Page
 from research.evidence.pool import Pool
-from research.offload import Offload
-from research.runlog import Publication, Reading
+from research.reporting.runlog import Publication, Reading
 from research.sight.reader import Sight
 from research.sources.kept import KeptSources, digest
 from research.sources.port import SourceSet
 from research.sources.siblings import Siblings
-from research.steps import Steps, stop
 from research.text.tokens import Tokeniser
 
 _SAME_TEXT = 0.9

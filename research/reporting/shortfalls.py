@@ -6,10 +6,10 @@ from config.phrases import Phrase, say, sentences
 from research.brief import Brief
 from research.claims import unknown_facts
 from research.evidence.asking import Question
-from research.gathering import Gathered
-from research.planning import Plan
 from research.report import Reference
-from research.runlog import Query, Reading, RunLog, Stage
+from research.reporting.runlog import Query, Reading, RunLog, Stage
+from research.stages.gathering import Gathered
+from research.stages.planning import Plan
 from storage.runs.model import Shortfall
 
 FEWEST_DEEP_SOURCES = 3

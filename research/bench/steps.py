@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from config.clock import Clock
 from config.phrases import Phrase, say
-from research.runlog import Setback, Stage
+from research.reporting.runlog import Setback, Stage
 from storage.runs.journal import Journal
 
 T = TypeVar("T")

@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
 from config.phrases import Phrase, say
+from research.bench.registry import Lead, Registry
+from research.bench.steps import TASKS_AT_ONCE, Steps, together
 from research.brief import Brief
 from research.crew.examiner import Examiner, Finding
-from research.critic import Review
 from research.evidence.asking import Question
-from research.planning import Plan, Task
-from research.registry import Lead, Registry
-from research.runlog import Query, Reading, Stage
+from research.reporting.runlog import Query, Reading, Stage
 from research.sources.kept import digest
 from research.sources.port import Found, Opening, SourceSet
-from research.steps import TASKS_AT_ONCE, Steps, together
+from research.stages.critic import Review
+from research.stages.planning import Plan, Task
 from storage.runs.model import Shortfall
 
 _HITS_PER_QUERY = 20

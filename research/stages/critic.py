@@ -8,7 +8,7 @@ from research.evidence import asking
 from research.evidence.asking import Question
 from research.evidence.pool import Pool
 from research.evidence.weighing import Match
-from research.planning import Plan, Task
+from research.stages.planning import Plan, Task
 
 _COMPLETE = 0.9  # a passage that covers so much of the question leaves nothing to look up
 _HELD = 0.6

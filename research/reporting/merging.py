@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from acquisition.documents import Document
 from config.ids import RunId
 from config.phrases import say
-from research.assembly import renumbered
 from research.evidence.quotes import Quote
 from research.report import Claim, Contradiction, Evidence, Report
-from research.runlog import Query, Reading
+from research.reporting.assembly import renumbered
+from research.reporting.runlog import Query, Reading
 from research.sources.kept import KeptSources
 
 

@@ -8,14 +8,15 @@ from acquisition.extraction import Extractor
 from acquisition.fetching import Fetcher
 from acquisition.search import Searcher
 from config.clock import Clock
+from research.bench.offload import Offload
+from research.bench.registry import Registry
+from research.bench.steps import Steps
 from research.brief import Brief
 from research.crew.counsel import Counsel
 from research.libraries import Libraries, LibrarySources
 from research.models.service import Models
-from research.offload import Offload
-from research.registry import Registry
 from research.report import Report
-from research.runlog import Query, Reading, RunLog
+from research.reporting.runlog import Query, Reading, RunLog
 from research.sight.reader import Sight
 from research.sources.attachments import Attachments
 from research.sources.earlier import EarlierRun
@@ -26,7 +27,6 @@ from research.sources.port import SourceSet
 from research.sources.siblings import Siblings, Turns
 from research.sources.web import Links, WebSearch
 from research.spec import ResearchSpec
-from research.steps import Steps
 from storage.runs.files import RESULT
 from storage.runs.journal import Journal
 

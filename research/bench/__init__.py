@@ -1,0 +1,1 @@
+"""What the stages work with: journalled steps, the sources read so far, and a thread for ranking."""

@@ -1,0 +1,1 @@
+"""From a checked draft to the finished report: its log, its scores, and what it must admit."""
