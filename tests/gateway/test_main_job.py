@@ -80,6 +80,7 @@ async def assert_one_right_answer_and_one_alert(variables, docs, slack, telegram
     assert [each for each in quotes if letters_and_digits(each["quote"]) not in texts[each["source"]]] == []
 
 
+@pytest.mark.thorough
 async def test_a_question_in_slack_is_answered_in_its_thread_and_alerted_in_telegram(
     tmp_path, variables, docs, slack, telegram
 ):

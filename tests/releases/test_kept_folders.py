@@ -54,7 +54,8 @@ def test_a_table_is_empty_only_for_a_stated_reason(facts, tmp_path):
     assert empty - WHY_EMPTY.keys() == set(), "fill it in make.py, or say here why not"
 
 
-@pytest.mark.parametrize("database", ["sqlite", pytest.param("postgres", marks=pytest.mark.thorough)])
+@pytest.mark.thorough
+@pytest.mark.parametrize("database", ["sqlite", "postgres"])
 async def test_it_opens_whole_and_its_work_goes_on(facts, database, tmp_path, clock, monkeypatch):
     monkeypatch.setattr("gateway.app.Extractor", InProcess)
     clock.advance(seconds=(datetime.fromisoformat(facts["made_at"]) - clock.now()).total_seconds() + 60)

@@ -6,6 +6,7 @@ from research.claims.files import read_labelled
 from tests.support.shared_data import shared
 
 
+@pytest.mark.thorough
 async def test_the_figure_that_reports_quote_is_still_about_what_the_check_does(tmp_path):
     rows = read_labelled(str(shared("data/research/claims.jsonl")))
     judged = await check_claims(WordChecker(), "check", [row.pair for row in rows])
