@@ -47,8 +47,8 @@ def pytest_collection_finish():
 
 
 def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since a third of the time is spent waiting."""
-    return (os.cpu_count() or 1) + 1
+    """Two more than there are cores, since a third of the time is spent waiting."""
+    return (os.cpu_count() or 1) + 2
 
 
 @pytest.fixture

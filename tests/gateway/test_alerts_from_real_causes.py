@@ -13,6 +13,8 @@ from tests.support.gateway import as_a_process, environment
 from tests.support.runs import new_run
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.thorough
+
 
 def routed(chat, events="*"):
     return f'[[routes]]\nname = "ops"\nto = "{chat.private}"\nevents = "{events}"\n'
@@ -58,7 +60,6 @@ async def test_a_page_that_does_not_come_is_a_stall(start, slack, site, clock):
     await pressed(slack, "Cancel", root)
 
 
-@pytest.mark.thorough
 async def test_a_run_that_a_kill_cut_off_is_told_once(start, tmp_path, slack, site):
     async with as_a_process(tmp_path, environment(tmp_path, slack)):
         await slack.until_connected()

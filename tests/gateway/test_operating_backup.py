@@ -22,6 +22,8 @@ from tests.support.gateway import environment, footnotes, in_process
 from tests.support.runs import new_run
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.thorough
+
 HELLO = Message((Paragraph((Text("Hello there"),)),))
 
 

@@ -23,6 +23,8 @@ from tests.support.ports import free_port
 from tests.support.runs import journal_of_new_run
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.thorough
+
 HOLD_THE_LOCK = (
     "import sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.execute('BEGIN IMMEDIATE'); print(); input()"
 )
@@ -124,7 +126,6 @@ async def locked(database):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the files of another process")
-@pytest.mark.thorough
 async def test_a_full_disk_loses_nothing_pays_for_nothing_and_is_reported(
     tmp_path, slack, telegram, site, model
 ):

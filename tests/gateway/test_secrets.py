@@ -24,6 +24,8 @@ from tests.support.database import migrated
 from tests.support.gateway import ADMIN_TOKEN, environment, footnotes, in_process
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.thorough
+
 ADMIN = Person.operator("cli", "admin")
 FIRST, SECOND = "1" * 32, "2" * 32
 

@@ -12,6 +12,8 @@ from tests.research.swarm.lighthouses import COMPARISON, THINGS, publish
 from tests.support.gateway import environment, footnotes, in_process
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.thorough
+
 CELLS = {"41 metres tall": "tarn", "1874": "tarn", "paraffin until 1952": "tarn", "29 metres tall": "holm"}
 CELLS |= {"1901": "holm", "been electric": "holm", "1838": "skerry"}
 

@@ -16,6 +16,8 @@ from tests.gateway.talking import ANSWER, QUESTION, next_result, pressed, told
 from tests.gateway.watching import opener, text_of
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def open_bot(start, clock):

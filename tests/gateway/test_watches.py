@@ -15,6 +15,8 @@ from tests.support.gateway import in_process
 from tests.support.shared_data import sqlite_doc
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def open_bot(start, clock):

@@ -21,7 +21,7 @@ from tests.fakes.proxy import FakeProxy, everything_is_public
 from tests.fakes.site import Site, shell
 from tests.support.waiting import eventually
 
-pytestmark = needs_chromium()
+pytestmark = [needs_chromium(), pytest.mark.thorough]
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="this needs Linux")
 
 OUR_NETWORK = Path("/proc/self/ns/net")
@@ -110,7 +110,6 @@ async def test_a_public_page_goes_through_the_proxy_and_reaches_no_listed_privat
     assert [request.login for request in proxy.requests] == ["member:secret"] * len(site.requests)
 
 
-@pytest.mark.thorough
 async def test_a_page_that_hangs_costs_one_outcome(tmp_path):
     stall = "const call = new XMLHttpRequest(); call.open('GET', '/bad/hang', false); call.send()"
     async with Site() as site, fetching(tmp_path, request_seconds=12) as fetcher:
@@ -125,7 +124,6 @@ async def test_a_page_that_hangs_costs_one_outcome(tmp_path):
         await eventually(lambda: site.active == 0)
 
 
-@pytest.mark.thorough
 async def test_the_browser_starts_on_demand_is_replaced_when_old_or_dead_and_closes_when_idle(
     tmp_path, clock, monkeypatch
 ):
@@ -169,7 +167,6 @@ asyncio.run(main())
 """
 
 
-@pytest.mark.thorough
 async def test_no_browser_outlives_a_killed_gateway(tmp_path, pytestconfig):
     async with Site() as site:
         site.serve("/app", shell("fetch('/running'); setTimeout(() => { for (;;) {} }, 300)"))
@@ -189,7 +186,6 @@ async def test_no_browser_outlives_a_killed_gateway(tmp_path, pytestconfig):
 
 
 @on_linux
-@pytest.mark.thorough
 async def test_the_findings_tell_the_truth_and_strict_starts_only_within_every_boundary(tmp_path):
     async with fetching(tmp_path) as fetcher:
         starts, namespace, cgroup, sandbox = await fetcher.diagnose()

@@ -11,7 +11,7 @@ from tests.acquisition.browser.rig import browser_processes, fetching, needs_chr
 from tests.fakes.site import SENTENCE, Site, article, shell
 from tests.support.waiting import eventually
 
-pytestmark = [needs_chromium(), pytest.mark.asyncio(loop_scope="module")]
+pytestmark = [needs_chromium(), pytest.mark.asyncio(loop_scope="module"), pytest.mark.thorough]
 LONG = [SENTENCE] * 5
 
 
@@ -157,7 +157,6 @@ async def test_two_pages_are_open_at_once_eight_wait_and_the_next_is_refused(fet
     assert browser_processes(home)[0] == keeper
 
 
-@pytest.mark.thorough
 async def test_a_screenshot_is_a_bounded_png_or_says_why_not(fetcher, site):
     site.serve("/tall", article() + "<div style='height: 900000px'></div>" + SENTENCE * 5)
     site.serve("/file", "%PDF-1.7", headers={"Content-Type": "application/pdf"})

@@ -17,6 +17,8 @@ from tests.fakes.mcp_server import McpServer
 from tests.fakes.paid import KEY
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def server(tmp_path):

@@ -12,6 +12,8 @@ from tests.fakes.site import article
 from tests.research.swarm.lighthouses import PAGES
 from tests.research.with_models.rig import DOWN, approve_all
 
+pytestmark = pytest.mark.thorough
+
 FIGURES = {
     "Tarn": ("41", "1874", "paraffin"),
     "Holm": ("29", "1901", "electric"),
