@@ -47,9 +47,11 @@ def fake(stack):
     assert [violation for each in fakes for violation in each.violations] == []
 
 
-@pytest.fixture(params=PLATFORMS)
+@pytest.fixture(
+    params=[pytest.param(name, marks=() if name == "slack" else pytest.mark.thorough) for name in PLATFORMS]
+)
 async def chat(request, fake):
-    """The test runs on each of the three platforms."""
+    """The test runs on Slack, and in a thorough run on each of the three platforms."""
     return await fake(request.param)
 
 

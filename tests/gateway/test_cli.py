@@ -133,6 +133,7 @@ async def test_a_wrong_call_or_configuration_exits_2_with_a_short_message(
     assert expected in ran.err
 
 
+@pytest.mark.thorough
 async def test_a_wrong_token_is_told_with_its_mend_and_without_the_token(tmp_path, telegram):
     variables = environment(tmp_path, telegram, TELEGRAM_BOT_TOKEN=telegram.wrong_token)
     process = await spawn(tmp_path, variables, "serve")

@@ -266,6 +266,7 @@ async def test_the_manifest_can_be_printed_alone(tmp_path):
     assert (ran.status, json.loads(ran.out)) == (0, manifest(COMMANDS, None))
 
 
+@pytest.mark.thorough
 async def test_at_a_terminal_a_token_is_not_echoed_and_ctrl_c_says_what_was_saved(telegram, tmp_path):
     termios = pytest.importorskip("termios")
     ours, theirs = os.openpty()
