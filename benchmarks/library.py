@@ -78,7 +78,9 @@ async def cpu_of_children(work: Awaitable[T]) -> tuple[T, float]:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     result = await work
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return result, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    assert seconds > 0.1, "the work was not done by a child of this process"
+    return result, seconds
 
 
 async def trafilatura() -> None:
@@ -87,7 +89,7 @@ async def trafilatura() -> None:
 
 
 async def library(folder: Path, *arguments: object) -> dict[str, Any]:
-    ran = await footnotes(folder, environment(folder), "library", *arguments, "--json")
+    ran = await footnotes(folder, environment(folder), "library", *arguments, "--json", installed=True)
     assert ran.status == 0, ran.err
     return dict(json.loads(ran.out))
 
