@@ -14,12 +14,14 @@ from config.errors import FootnotesError
 from config.phrases import say
 from gateway.access.limits import OverLimit
 from gateway.access.visibility import Readers
+from gateway.chat.attempts import Attempts
 from gateway.chat.dispatch import dispatch
 from gateway.chat.handlers.runs import over_limit
 from gateway.chat.sealing import WITH_A_SECRET
 from gateway.chat.tables import inbox
 from gateway.chat.turn import Reply, Services, Turn
 from gateway.libraries import access as libraries
+from gateway.runs.runner import MOST_FRUITLESS_CLAIMS
 from notifications.outbox import Letter, post
 from research.models import model_names
 from storage import audit, destinations
@@ -38,6 +40,7 @@ class ChatInbox:
     def __init__(self, database: Database, services: Services) -> None:
         self._database = database
         self._services = services
+        self._attempts = Attempts(services.current.at_start.home / "attempts")
         self.overhearers: list[Callable[[Inbound], None]] = []
         """Told of each event once it has been acted on."""
         self.refused: Counter[str] = Counter()
@@ -79,9 +82,11 @@ class ChatInbox:
         return [each for each in known if typed.lower() in each.lower()][:MOST_COMPLETIONS]
 
     async def forget_old(self) -> None:
-        await self._database.write(
-            lambda tx: tx.execute(inbox.delete().where(inbox.c.received_at < tx.now - KEPT_FOR))
-        )
+        def forget(tx: Transaction) -> None:
+            tx.execute(inbox.delete().where(inbox.c.received_at < tx.now - KEPT_FOR))
+            self._attempts.forget_before(tx.now - KEPT_FOR)
+
+        await self._database.write(forget)
 
     def _admit(self, tx: Transaction, inbound: Inbound) -> Ack:
         if not tx.insert_if_new(
@@ -95,7 +100,16 @@ class ChatInbox:
             destination = destinations.ensure(tx, place.address)
         person = services.people.identify(tx, inbound.sender, destinations.names_of(tx, destination))
         turn = Turn(tx, services, inbound, person, services.channels.get(tx, destination))
-        return _acknowledge(turn, self._handle(turn))
+        if self._attempts.begin(inbound.key) >= MOST_FRUITLESS_CLAIMS:
+            return _acknowledge(turn, self._give_up(turn))
+        ack = _acknowledge(turn, self._handle(turn))
+        self._attempts.end(inbound.key)
+        return ack
+
+    def _give_up(self, turn: Turn) -> Reply:
+        log.error("an event failed", key=turn.inbound.key, reason="crash_loop")
+        self.refused[turn.person.account.platform] += 1
+        return turn.reply(say("request.message_crash_loop", claims=MOST_FRUITLESS_CLAIMS))
 
     def _handle(self, turn: Turn) -> Reply:
         try:

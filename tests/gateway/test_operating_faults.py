@@ -4,19 +4,23 @@ import asyncio
 import resource
 import sys
 from contextlib import asynccontextmanager
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import aiohttp
 import pytest
+from sqlalchemy import text
 from structlog.testing import capture_logs
 
+from adapters.connection import Backoff
+from gateway.chat import dispatch
+from gateway.chat.attempts import Attempts
 from storage import engines
 from storage.runs import queries
 from storage.runs.model import Status
 from storage.spending.model import Charge, Used
 from tests.fakes.models import FakeOpenAI
 from tests.fakes.models.sensible import sensible
-from tests.gateway.talking import ANSWER, QUESTION, held_run, report, results, run_id
+from tests.gateway.talking import ANSWER, QUESTION, held_run, report, results, run_id, told
 from tests.support.clock import SkippingClock
 from tests.support.gateway import ADMIN_TOKEN, as_a_process, environment
 from tests.support.ports import free_port
@@ -211,3 +215,31 @@ async def test_a_clock_that_jumps_loses_nothing_and_is_reported(start, clock, sl
     found = await eventually(statuses)
     assert [(run.id, run.status) for run in found[:2]] == [(old, Status.COMPLETED), (gated, Status.WAITING)]
     assert [run.status for run in found[2:]] == [Status.COMPLETED] * 2
+
+
+async def test_a_message_that_ends_every_transaction_fails_and_lets_the_next_one_through(
+    monkeypatch, start, telegram
+):
+    attempts = []
+
+    def poison(turn, _words):
+        attempts.append(turn.inbound.key)
+        turn.tx.value(text("SELECT abs(-9223372036854775808)"))  # an overflow, which SQLite calls operational
+
+    monkeypatch.setitem(dispatch.SUBCOMMANDS, "runs", dispatch.Entry(poison))
+    monkeypatch.setattr(Backoff, "next_wait", lambda _: 0)
+    await start(telegram)
+
+    await telegram.command("/footnotes runs")
+
+    await telegram.message_with("crash_loop", telegram.public)
+    assert len(attempts) == 8
+    assert str(telegram.member) in (await told(telegram, "/footnotes whoami")).text
+
+
+def test_an_attempt_that_never_ended_counts_in_the_next_process_until_it_is_old(tmp_path):
+    Attempts(tmp_path).begin("ended")
+    Attempts(tmp_path).end("ended")
+    assert [Attempts(tmp_path).begin(key) for key in ("ended", "died", "died", "died")] == [0, 0, 1, 2]
+    Attempts(tmp_path).forget_before(datetime.now(UTC) + timedelta(minutes=1))
+    assert Attempts(tmp_path).begin("died") == 0

@@ -1,0 +1,39 @@
+"""Counts the attempts at an inbound event, outside the database.
+
+An event that takes its transaction or its process down leaves no row, and its platform sends it again. A
+file survives both, and needs no sync, since the machine is still up.
+"""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Attempts:
+    folder: Path
+
+    def begin(self, key: str) -> int:
+        """How many earlier attempts never came to their `end`."""
+        try:
+            self.folder.mkdir(exist_ok=True)
+            with self._tally(key).open("ab", buffering=0) as tally:
+                tally.write(b".")
+                return tally.tell() - 1
+        except OSError:
+            return 0  # a full disk is no fault of this event
+
+    def end(self, key: str) -> None:
+        with suppress(OSError):
+            self._tally(key).unlink()
+
+    def forget_before(self, moment: datetime) -> None:
+        for tally in self.folder.glob("*"):
+            with suppress(OSError):
+                if tally.stat().st_mtime < moment.timestamp():
+                    tally.unlink()
+
+    def _tally(self, key: str) -> Path:
+        return self.folder / hashlib.sha256(key.encode(errors="replace")).hexdigest()[:32]
