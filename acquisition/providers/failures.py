@@ -52,5 +52,13 @@ def quoting(why: Phrase, words: str) -> Phrase:
     return sentences(why, say("providers.own_words", words=line)) if line else why
 
 
+def unquoted(why: Phrase) -> Phrase:
+    """Undoes `quoting`. A provider's words may repeat what it was asked, so only that run may keep them."""
+    match why.values:
+        case {"first": Phrase() as cause, "rest": Phrase(key="providers.own_words")}:
+            return cause
+    return why
+
+
 def key_missing(name: str, variable: str) -> Phrase:
     return say("providers.key_missing", name=name, variable=variable)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from acquisition.providers.failures import ProviderFailed, ProviderResting
+from acquisition.providers.failures import ProviderFailed, ProviderResting, unquoted
 from acquisition.providers.rests import OwnRests, Rest, SharedRests
 from config.clock import Clock
 from config.phrases import say
@@ -43,8 +43,9 @@ class Standing:
 
     async def note(self, failure: ProviderFailed) -> None:
         if failure.trouble:
-            await self._rests.begin(Rest(self._rest_after(failure), failure.phrase))
-            await self._database.write(providers.observe, self.name, failure.trouble, failure.phrase)
+            why = unquoted(failure.phrase)
+            await self._rests.begin(Rest(self._rest_after(failure), why))
+            await self._database.write(providers.observe, self.name, failure.trouble, why)
 
     def _rest_after(self, failure: ProviderFailed) -> float:
         if failure.trouble == "allowance_spent":  # another run may have some left, and asking is free

@@ -73,8 +73,6 @@ def _delete(tx: Transaction, run_id: str, by: Person) -> None:
         raise Conflict(say("operating.followed", run=run.id, follower=follower), code="run_followed")
     if watch := tx.value(select(checks.c.watch_id).where(checks.c.run_id == run.id)):
         raise Conflict(say("operating.held_by_watch", run=run.id, watch=watch), code="run_followed")
-    if findings.is_watched(tx, run) and (report := report_of(tx, run)):
-        findings.forget(tx, run, report)
     _erase(tx, [run])
     audit.record(tx, by.account, say("operating.audit_deleted", run=run.id))
 
@@ -93,6 +91,9 @@ def _delete_expired(tx: Transaction, days: int) -> int:
 
 def _erase(tx: Transaction, whole_runs: Sequence[Run]) -> None:
     """With their children. Rows that have a foreign key to a run go with it; these are the others."""
+    for run in whole_runs:
+        if findings.is_watched(tx, run) and (report := report_of(tx, run)):
+            findings.forget(tx, run, report)
     ids = [each.id for run in whole_runs for each in (run, *queries.children(tx, run.id))]
     showings = tx.all(select(gates.c.run_id, gates.c.key).where(gates.c.run_id.in_(ids)))
     its_deliveries = tx.values(select(deliveries.c.id).where(deliveries.c.run_id.in_(ids)))

@@ -1,5 +1,6 @@
 """Which of a report's claims a topic watch has not posted before."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -22,7 +23,9 @@ def take_new(tx: Transaction, watch_id: str, report: Report) -> tuple[Claim, ...
         return ()
     told = tx.value(select(findings.c.passages).where(findings.c.watch_id == watch_id)) or []
     # Those seen longest ago are forgotten first.
-    latest = list(dict.fromkeys([*_passages(report), *told]))[:MOST_PASSAGES]
+    known = set(told)
+    seen = [_trace(each) if _trace(each) in known else each for each in _passages(report)]
+    latest = list(dict.fromkeys([*seen, *told]))[:MOST_PASSAGES]
     tx.upsert(findings, {"watch_id": watch_id}, passages=latest)
     return new_among(report.claims, told)
 
@@ -32,10 +35,11 @@ def is_watched(reader: Reader, run: Run) -> bool:
 
 
 def forget(tx: Transaction, run: Run, report: Report) -> None:
-    """What a watch remembers of a report that is deleted. It is news again if a later check finds it."""
+    """Of a report that is deleted a watch keeps only hashes, so that the same words are not news again."""
     gone = set(_passages(report))
     for row in tx.all(_memory_of(run)):
-        tx.upsert(findings, {"watch_id": row.watch_id}, passages=[p for p in row.passages if p not in gone])
+        left = [_trace(each) if each in gone else each for each in row.passages]
+        tx.upsert(findings, {"watch_id": row.watch_id}, passages=left)
 
 
 def new_among(claims: Sequence[Claim], told: Sequence[str]) -> tuple[Claim, ...]:
@@ -45,7 +49,8 @@ def new_among(claims: Sequence[Claim], told: Sequence[str]) -> tuple[Claim, ...]
     def was_told(text: str) -> bool:
         words = _words(text)
         holding = (passage for passage, its_words in words_of.items() if words <= its_words)
-        return text in words_of or any(not disagreement(text, [passage]) for passage in holding)
+        is_the_same = text in words_of or _trace(text) in words_of
+        return is_the_same or any(not disagreement(text, [passage]) for passage in holding)
 
     return tuple(c for c in claims if not (was_told(c.text) or all(map(was_told, _quoted(c)))))
 
@@ -61,6 +66,10 @@ def _passages(report: Report) -> list[str]:
 
 def _quoted(claim: Claim) -> list[str]:
     return [sentence for each in claim.evidence for sentence in split_sentences(each.quote)]
+
+
+def _trace(passage: str) -> str:
+    return hashlib.sha256(passage.encode(errors="replace")).hexdigest()[:24]
 
 
 def _words(text: str) -> frozenset[str]:

@@ -67,7 +67,7 @@ def _episode(name: str, trouble: Trouble) -> str:
 
 
 def _warning(alerts: Alerts, name: str, trouble: Trouble, why: Phrase | None) -> Change:
-    """A provider's error may repeat the query, the address or the prompt that it was sent."""
+    """`why` may name the address of a provider, which is not for every channel."""
     notice = Notice(
         f"provider.{trouble}",
         say(f"alert.provider_{trouble}", provider=name),

@@ -101,7 +101,7 @@ class Endpoints:
         if isinstance(outcome, Reply):
             await providers.note_success(self._database, candidate.endpoint)
         elif trouble := _TROUBLES.get(outcome.code):
-            why = failure(outcome.code, candidate.name, outcome.words).detail
+            why = failure(outcome.code, candidate.name).detail  # its own words may repeat the prompt
             await self._database.write(providers.observe, candidate.endpoint, trouble, why)
 
     def quotable(self, words: str) -> str:

@@ -4,9 +4,11 @@ import random
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import aiohttp
 import pytest
+import tomlkit
 
 from config.errors import Conflict
 from config.settings.storage import StorageSettings
@@ -17,7 +19,11 @@ from storage import audit, engines
 from storage.runs import life, queries
 from storage.runs.model import Child, Finished
 from storage.runs.tables import runs
+from tests.fakes.models import FakeOpenAI
+from tests.fakes.models.script import Error
+from tests.fakes.searxng import Searxng
 from tests.gateway.talking import ANSWER, QUESTION, held_run, next_result, pressed, report, run_id, told
+from tests.gateway.watching import Bot
 from tests.support.gateway import ADMIN_TOKEN
 from tests.support.runs import new_run
 from tests.support.waiting import eventually
@@ -43,7 +49,9 @@ async def call(gateway, method, path, **body):
 
 def on_disk(folder):
     """Read by another process, since closing one of the files here would drop the locks that SQLite holds."""
-    return subprocess.run(["cat", *folder.glob("footnotes.db*")], capture_output=True, check=True).stdout
+    return subprocess.run(
+        ["cat", *filter(Path.is_file, folder.rglob("*"))], capture_output=True, check=True
+    ).stdout
 
 
 def tables_that_name(database, word):
@@ -89,15 +97,46 @@ async def test_a_deleted_run_leaves_no_word_in_the_file_and_no_button_that_works
     assert "button" in (await pressed(telegram, "Export", answer)).text
 
 
-async def test_a_topic_watch_forgets_the_words_of_a_deleted_report(tmp_path, start, slack, site):
+async def test_providers_that_repeated_a_deleted_runs_words_leave_none_of_them(tmp_path, stack, start, slack):
+    searxng = await stack.enter_async_context(Searxng())
+    searxng.serve("/search", '{"error": "No engine could search for quillwort"}', status=500)
+    model = await stack.enter_async_context(FakeOpenAI(Error("no_credit", "No credit for: quillwort")))
+    route = {"routes": [{"name": "ops", "to": str(slack.private), "include_private": True}]}
+    gateway = await start(slack, searxng=searxng, file=tomlkit.dumps(model.settings() | route))
+    await slack.command("/research brief Where does quillwort grow?")
+    failure = await slack.message_with("No engine could search for quillwort", slack.public)
+    await gateway.monitor.check()
+    await gateway.outbox.settled("slack")
+    raised = {each["event"] for each in (await call(gateway, "GET", "alerts"))[1]["items"]}
+    assert raised >= {"provider.unavailable", "provider.payment_required"}
+    _, later = await call(gateway, "POST", "runs", question=QUESTION)
+    await eventually(lambda: [m for m in slack.messages() if later["id"] in m.text])
+    assert "quillwort" not in (await call(gateway, "GET", f"runs/{later['id']}"))[1]["detail"]
+
+    await call(gateway, "DELETE", f"runs/{later['id']}")  # which the model answered with the same error
+    await call(gateway, "DELETE", f"runs/{run_id(failure)}")
+
+    assert b"quillwort" not in on_disk(tmp_path / "data")
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+async def test_a_topic_watch_forgets_the_words_of_a_deleted_report_and_does_not_post_them_again(
+    tmp_path, start, clock, slack, site, by_hand
+):
     gateway = await start(slack)
     watching = slack.command(f"/watch research brief {QUESTION} {site.url('/tarn')} web:off every week")
     answer = await next_result(slack, watching)
     database = tmp_path / "data" / "footnotes.db"
     assert "watch_findings" in tables_that_name(database, ANSWER)
 
-    await call(gateway, "DELETE", f"runs/{run_id(answer)}")
+    if by_hand:
+        await call(gateway, "DELETE", f"runs/{run_id(answer)}")
+    else:
+        clock.advance(days=2)
+        await history.apply_retention(gateway.app.database, StorageSettings(keep_days=1))
 
+    assert tables_that_name(database, ANSWER) <= {"cached_bodies"}
+    assert await Bot(gateway, clock).posts_after(slack, days=7) == []
     assert "watch_findings" not in tables_that_name(database, ANSWER)
 
 
