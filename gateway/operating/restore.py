@@ -14,7 +14,7 @@ from config.phrases import say
 from gateway.app import App, open_app
 from gateway.chat.tables import errands
 from gateway.home import as_the_gateway, is_locked, running_gateway
-from gateway.operating import backup
+from gateway.operating import access_since, backup
 from gateway.operating.backup import DATABASE, OWN_FILES, Manifest
 from notifications.model import State
 from notifications.outbox import outcomes, records
@@ -41,6 +41,8 @@ class Restored:
     doubts: Doubts
     set_aside: Path | None
     """Where the data that was replaced is now."""
+    access_kept: bool
+    """People and tokens are as they were before the restore, and not as the backup had them."""
 
 
 async def restore(configuration: Configuration, clock: Clock, file: Path, *, may_replace: bool) -> Restored:
@@ -53,8 +55,10 @@ async def restore(configuration: Configuration, clock: Clock, file: Path, *, may
             manifest = await asyncio.to_thread(backup.unpack, file, staging)
             if _present(home) and not may_replace:
                 raise Conflict(say("operating.would_replace", home=str(home)), code="data_exists")
-            doubts = await _put_in_doubt(replace(configuration, home=staging, key_folder=home), clock)
-            return Restored(manifest, doubts, _swap_in(staging, home, f"{clock.now():%Y%m%d-%H%M%S}"))
+            async with open_app(replace(configuration, home=staging, key_folder=home), clock) as app:
+                kept = await asyncio.to_thread(access_since.carry_over, home / DATABASE, staging / DATABASE)
+                doubts = await app.database.write(_doubt, app)
+            return Restored(manifest, doubts, _swap_in(staging, home, f"{clock.now():%Y%m%d-%H%M%S}"), kept)
     except OSError as error:
         raise FootnotesError(say("operating.restore_failed", why=str(error), home=str(home))) from error
 
@@ -62,7 +66,8 @@ async def restore(configuration: Configuration, clock: Clock, file: Path, *, may
 async def restored_by_other_means(configuration: Configuration, clock: Clock) -> Doubts:
     require_idle(configuration.home)
     with as_the_gateway(configuration.home):
-        return await _put_in_doubt(configuration, clock)
+        async with open_app(configuration, clock) as app:
+            return await app.database.write(_doubt, app)
 
 
 def require_idle(home: Path) -> None:
@@ -70,11 +75,6 @@ def require_idle(home: Path) -> None:
         raise Conflict(say("operating.gateway_runs", holder=holder), code="in_use")
     if any(map(is_locked, home.glob("processes/*"))):
         raise Conflict(say("operating.command_runs"), code="in_use")
-
-
-async def _put_in_doubt(configuration: Configuration, clock: Clock) -> Doubts:
-    async with open_app(configuration, clock) as app:
-        return await app.database.write(_doubt, app)
 
 
 def _doubt(tx: Transaction, app: App) -> Doubts:

@@ -1,4 +1,5 @@
 import json
+import shutil
 import stat
 import zipfile
 from dataclasses import replace
@@ -164,6 +165,49 @@ async def test_a_database_restored_by_another_tool_is_put_in_doubt_in_place(
         await database.write(swarm)
         assert await restored_by_other_means(configuration, clock) == Doubts(1, 0)
         assert [run.status for run in await database.read(queries.oldest)] == [Status.INTERRUPTED] * 3
+
+
+async def test_restore_in_place_holds_back_what_a_copy_of_the_disk_had_under_way(
+    tmp_path, clock, slack, site
+):
+    variables = environment(tmp_path, slack)
+    async with in_process(tmp_path, clock, slack):
+        await held_run(slack, site)
+        refused = await footnotes(tmp_path, variables, "restore", "--in-place")
+        assert (refused.status, "Stop it first" in refused.err) == (1, True)
+    site.release()
+
+    restored = await footnotes(tmp_path, variables, "restore", "--in-place", "--json")
+
+    assert (restored.status, json.loads(restored.out)["interrupted_runs"]) == (0, 1)
+    assert "revoked since work again" in restored.err
+    async with in_process(tmp_path, clock, slack):
+        interruption = await slack.message_with("a backup that has been restored", slack.public)
+        assert results(slack) == []
+        await pressed(slack, "Resume", interruption)
+        await eventually(lambda: results(slack))
+
+
+@pytest.mark.parametrize(
+    ("present", "left"), [("went on", ["later"]), ("new", ["gone"]), ("damaged", ["gone"])]
+)
+async def test_a_revoked_token_comes_back_only_where_nothing_tells_of_its_end(tmp_path, present, left):
+    async def command(*words):
+        return json.loads((await footnotes(tmp_path, environment(tmp_path), *words, "--json")).out)
+
+    token = await command("tokens", "issue", "gone")
+    await command("backup", "saved.zip")
+    await command("tokens", "revoke", token["id"])
+    if present == "new":
+        shutil.rmtree(tmp_path / "data")
+    await command("tokens", "issue", "later")
+    if present == "damaged":
+        (tmp_path / "data" / "footnotes.db").write_bytes(b"no database" * 1000)
+
+    restored = await command("restore", "saved.zip", "--replace")
+
+    holders = [each["holder"].removeprefix("program:") for each in (await command("tokens", "list"))["items"]]
+    assert (holders, restored["access_kept"]) == (left, present == "went on")
 
 
 async def test_the_commands_carry_the_data_to_another_folder(tmp_path, made):

@@ -37,13 +37,18 @@ async def restore(shell: Shell, file: Path | None, *, replace: bool, in_place: b
         raise Invalid(say("operating.file_or_in_place"))
     if file is None:
         doubts = await restoring.restored_by_other_means(shell.configuration, SystemClock())
+        shell.console.remark(say("operating.access_is_back"))
         return _tell_doubts(shell, doubts, await _about_the_key(shell), as_json=as_json)
     done = await restoring.restore(shell.configuration, SystemClock(), file, may_replace=replace)
     shell.console.remark(say("operating.restored", made_at=f"{done.manifest.made_at:%Y-%m-%d %H:%M %Z}"))
+    shell.console.remark(say("operating.access_kept" if done.access_kept else "operating.access_is_back"))
     if done.set_aside:
         shell.console.remark(say("operating.set_aside", folder=str(done.set_aside)))
     _tell_what_is_left_out(shell, done.manifest)
-    facts = done.manifest.model_dump(mode="json") | {"set_aside": done.set_aside and str(done.set_aside)}
+    facts = done.manifest.model_dump(mode="json") | {
+        "set_aside": done.set_aside and str(done.set_aside),
+        "access_kept": done.access_kept,
+    }
     return _tell_doubts(shell, done.doubts, facts | await _about_the_key(shell), as_json=as_json)
 
 
