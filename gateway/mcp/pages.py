@@ -8,6 +8,7 @@ from pydantic import Field
 from acquisition import paging
 from acquisition.documents import Document
 from acquisition.outcome_json import outcome_json
+from gateway.mcp import shapes
 from gateway.mcp.tool import Arguments, Call, Json, Tool
 
 READS_PER_MINUTE = 120
@@ -61,7 +62,13 @@ async def digest(call: Call, asked: Digest) -> Json:
     return await _view(call, asked, lambda page: asdict(paging.digest(page, asked.about)))
 
 
-TOOLS = (Tool(read), Tool(outline), Tool(list_chunks), Tool(read_chunk), Tool(digest))
+TOOLS = (
+    Tool(read, shapes.Window),
+    Tool(outline, shapes.Outline),
+    Tool(list_chunks, shapes.Chunks),
+    Tool(read_chunk, shapes.OneChunk),
+    Tool(digest, shapes.Digest),
+)
 
 
 async def _view(call: Call, asked: Page, show: Callable[[Document], Json], *, fresh: bool = False) -> Json:

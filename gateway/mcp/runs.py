@@ -10,7 +10,8 @@ from config.errors import FootnotesError, Forbidden
 from config.ids import RunId
 from config.phrases import say, verbatim
 from gateway.chat.root_message import Standing, dotted, state_of
-from gateway.mcp.standing import library_of, require_shareable, run_for_an_agent
+from gateway.mcp import shapes
+from gateway.mcp.standing import require_shareable_run, run_for_an_agent
 from gateway.mcp.tool import Arguments, Call, Json, Tool
 from gateway.runs import browsing, foreground, reports
 from gateway.runs.foreground import Enqueue
@@ -20,7 +21,6 @@ from storage.runs.model import ACTIVE, Run
 from storage.transactions import Transaction
 
 MOST_LISTED = 20
-_LISTED = ("id", "kind", "status", "question", "created_at")
 
 Wait = Annotated[
     float,
@@ -110,7 +110,8 @@ async def status(call: Call, asked: Status) -> Json:
     database, person = call.app.database, call.person
     if asked.run is None:
         found, _ = await database.read(browsing.page, person, browsing.Wanted(), limit=MOST_LISTED)
-        return {"runs": [{name: each[name] for name in _LISTED} for each in map(reports.summary_json, found)]}
+        shown = shapes.Listed.model_fields
+        return {"runs": [{name: each[name] for name in shown} for each in map(reports.summary_json, found)]}
     run = await database.read(browsing.visible_run, person, asked.run)
     if run.status in ACTIVE and run.origin == "mcp" and not run.parent_id and run.asker == person.account:
         await call.workshop.take_up(run.id)
@@ -141,9 +142,12 @@ async def cancel(call: Call, asked: OneRun) -> Json:
 
 
 TOOLS = (
-    *(Tool(use, only_reads=False) for use in (research, swarm, crawl, decide_plan)),
-    Tool(status, reaches_out=False),
-    Tool(cancel, only_reads=False, reaches_out=False),
+    Tool(research, shapes.ResearchRun, only_reads=False),
+    Tool(swarm, shapes.ResearchRun, only_reads=False),
+    Tool(crawl, shapes.CrawlRun, only_reads=False),
+    Tool(decide_plan, shapes.ResearchRun, only_reads=False),
+    Tool(status, shapes.AnyRun | shapes.Runs, reaches_out=False),
+    Tool(cancel, shapes.AnyRun, only_reads=False, reaches_out=False),
 )
 
 
@@ -152,7 +156,7 @@ async def _start(call: Call, kind: str, asked: Waiting) -> Json:
 
     def start(tx: Transaction) -> Run:
         run = call.starter.start(tx, request)
-        require_shareable(tx, library_of(run))  # raising undoes the run
+        require_shareable_run(tx, run)  # raising undoes the run
         return run
 
     return await _see_through(call, start, asked.wait_seconds)

@@ -8,8 +8,10 @@ from gateway.access.limits import SEARCHES_PER_MINUTE
 from gateway.access.visibility import Readers
 from gateway.libraries import access, orders
 from gateway.libraries.wording import hit_json
+from gateway.mcp import shapes
 from gateway.mcp.standing import require_shareable
 from gateway.mcp.tool import Arguments, Call, Json, Tool
+from gateway.shapes.web import Search
 
 
 class Query(Arguments):
@@ -47,4 +49,8 @@ async def search_library(call: Call, asked: LibraryQuery) -> Json:
     return {"items": [*map(hit_json, await call.app.librarian.search(order, asked.limit))]}
 
 
-TOOLS = (Tool(search), Tool(list_libraries, reaches_out=False), Tool(search_library, reaches_out=False))
+TOOLS = (
+    Tool(search, Search),
+    Tool(list_libraries, shapes.Libraries, reaches_out=False),
+    Tool(search_library, shapes.Passages, reaches_out=False),
+)

@@ -14,6 +14,7 @@ from config.phrases import Phrase, say
 from config.spelling import suggestion
 from gateway.access.people import Person
 from gateway.mcp import pages, runs, searches
+from gateway.mcp.shapes import schema_of
 from gateway.mcp.tool import Call, Json, Tool
 from gateway.mcp.workshop import Workshop
 from gateway.runs.clearance import terms_outside_a_run
@@ -87,4 +88,10 @@ def _declared(tool: Tool) -> types.Tool:
     )
     schema = tool.arguments.model_json_schema()
     schema.pop("description", None)  # the docstring of a base class, which is not for the agent
-    return types.Tool(name=tool.name, description=tool.description, input_schema=schema, annotations=hints)
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=schema,
+        output_schema=schema_of(tool.gives),
+        annotations=hints,
+    )

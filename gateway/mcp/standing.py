@@ -16,7 +16,7 @@ from storage.transactions import Reader
 
 def run_for_an_agent(reader: Reader, run_id: str) -> Json:
     run = queries.get(reader, run_id)
-    require_shareable(reader, library_of(run))
+    require_shareable_run(reader, run)
     shown = run_json(reader, run.id)
     if gate := shown.get("gate"):
         gate.pop("report", None)  # an agent that had the draft could use it, approved or not
@@ -26,16 +26,22 @@ def run_for_an_agent(reader: Reader, run_id: str) -> Json:
     return {"ok": run.status is not Status.FAILED, "next": step and step.render(), **shown}
 
 
-def library_of(run: Run) -> str | None:
+def require_shareable_run(reader: Reader, run: Run) -> None:
     if run.kind == "library":
-        return LibraryOrder.of(run).library
-    return Inquiry.of(run).research.scope.library if run.kind in ("research", "swarm") else None
+        order = LibraryOrder.of(run)
+        require_shareable(reader, order.library, order.library_version)
+    elif run.kind in ("research", "swarm") and (scope := Inquiry.of(run).research.scope).library:
+        require_shareable(reader, scope.library, scope.library_version)
 
 
-def require_shareable(reader: Reader, name: str | None) -> None:
+def require_shareable(reader: Reader, name: str, version: int | None = None) -> None:
     """Nobody here can tell where an agent's own model runs."""
-    if name and (library := libraries.find(reader, name)) and library.local_only:
+    if not (library := libraries.latest_called(reader, name)):
+        return
+    if library.local_only:
         raise Forbidden(say("agents.local_only", library=name), code="local_only")
+    if version and version < library.first_version:
+        raise Forbidden(say("agents.earlier_library", library=name), code="local_only")
 
 
 def _next_step(run: Run, gate: Json | None) -> Phrase | None:

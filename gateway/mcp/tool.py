@@ -42,6 +42,8 @@ class Call:
 class Tool:
     use: Callable[[Call, Any], Awaitable[Json]]
     """A result whose `ok` is false is an error."""
+    gives: Any
+    """The shape of its result, or a union of shapes."""
     only_reads: bool = True
     reaches_out: bool = True
 

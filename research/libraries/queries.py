@@ -9,12 +9,19 @@ from research.libraries.model import File, Library, Origin
 from research.libraries.tables import files, libraries, origins, texts
 from storage.transactions import Reader
 
-_LIBRARIES = select(*(libraries.c[each.name] for each in fields(Library))).where(~libraries.c.removed)
+_EVER = select(*(libraries.c[each.name] for each in fields(Library)))
+_LIBRARIES = _EVER.where(~libraries.c.removed)
 _BY_NAME = _LIBRARIES.order_by(libraries.c.name)
 
 
 def find(reader: Reader, name: str) -> Library | None:
     row = reader.first(_LIBRARIES.where(libraries.c.name == name)) if name.isprintable() else None
+    return Library(**row._asdict()) if row else None
+
+
+def latest_called(reader: Reader, name: str) -> Library | None:
+    """Even if it has been removed, since its terms still bind the reports that quote it."""
+    row = reader.first(_EVER.where(libraries.c.name == name))
     return Library(**row._asdict()) if row else None
 
 

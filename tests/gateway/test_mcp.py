@@ -9,6 +9,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
+from jsonschema import Draft202012Validator
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
@@ -19,6 +20,7 @@ from gateway.app import open_app
 from gateway.cli.actions.mcp import serve
 from gateway.mcp import http
 from gateway.mcp.server import TOOLS, server_of
+from gateway.mcp.shapes import schema_of
 from gateway.mcp.stdio import AGENT
 from gateway.mcp.workshop import open_workshop
 from gateway.runs.starting import Starter, read_request
@@ -87,6 +89,8 @@ async def used(client, tool, **arguments):
     answer = await client.call_tool(tool, arguments)
     assert json.loads(answer.content[0].text) == answer.structured_content
     assert answer.is_error is not answer.structured_content["ok"]
+    if answer.is_error:  # this client checks only a success against the output schema, and others all
+        Draft202012Validator(schema_of(TOOLS[tool].gives)).validate(answer.structured_content)
     return answer.structured_content
 
 
@@ -264,6 +268,21 @@ async def test_a_local_only_library_is_closed_to_agents(tmp_path, variables, wor
     assert await statuses(workshop) == before
 
 
+@pytest.mark.thorough
+async def test_a_report_on_a_local_only_library_stays_closed_once_that_is_gone(tmp_path, variables, workshop):
+    async def command(*words):
+        return (await footnotes(tmp_path, variables, *words)).out
+
+    (tmp_path / "tarn.md").write_text("The Tarn lighthouse is 41 metres tall.")
+    await command("library", "add", "ours", "tarn.md")
+    run = json.loads(await command("research", QUESTION, "--library", "ours", "--json"))["id"]
+    async with direct(workshop, ADMIN) as client:
+        assert ANSWER in (await used(client, "status", run=run))["report"]
+        for change in (("set", "ours", "--local-only"), ("remove", "ours"), ("add", "ours", "tarn.md")):
+            await command("library", *change)
+            assert (await used(client, "status", run=run))["code"] == "local_only", change
+
+
 async def test_a_long_page_is_read_in_parts_from_one_fetch_and_marked_as_data(workshop, site):
     lines = [
         f"On day {n} the keeper wrote that the sea was calm and the lamp burned well." for n in range(400)
@@ -309,3 +328,11 @@ async def test_a_wrong_call_is_told_its_mend_and_every_tool_is_documented(worksh
         listed = (await client.list_tools()).tools
     assert [tool.name for tool in listed if tool.description and f"`{tool.name}`" in PAGE] == [*TOOLS]
     assert await statuses(workshop) == []
+
+
+async def test_every_tool_declares_what_it_gives(workshop):
+    async with direct(workshop) as client:
+        schemas = {tool.name: tool.output_schema for tool in (await client.list_tools()).tools}
+    marks = {"untrusted": "", "ok": True}
+    assert [name for name, each in schemas.items() if Draft202012Validator(each).is_valid(marks)] == []
+    assert Draft202012Validator(schemas["list_libraries"]).is_valid(marks | {"libraries": ["manual"]})

@@ -7,13 +7,14 @@ from http import HTTPStatus
 from importlib.metadata import version
 
 from pydantic import BaseModel
-from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+from pydantic.json_schema import models_json_schema
 
 from gateway.http import problems, uploads
 from gateway.http.api import PREFIX
 from gateway.http.api.operation import Json, Operation
 from gateway.http.api.reading import LONGEST_KEY
 from gateway.http.api.replies import Problem
+from gateway.shapes import Schemas
 
 _SCHEMAS = "#/components/schemas/{model}"
 _TEXT = {"type": "string"}
@@ -24,10 +25,7 @@ _FILES = {
 }
 
 
-class _Schemas(GenerateJsonSchema):
-    def field_title_should_be_set(self, schema: object) -> bool:
-        return False  # it would only repeat the field's name
-
+class _Schemas(Schemas):
     def normalize_name(self, name: str) -> str:
         return super().normalize_name(re.sub(r"^Page\[(\w+)\]$", r"\1Page", name))
 

@@ -1,14 +1,10 @@
-"""What the replies' models share. They describe JSON that the command line prints too, and build none."""
+"""The shapes that only the API has."""
 
 from typing import Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from gateway.shapes import Reply
 
 T = TypeVar("T")
-
-
-class Reply(BaseModel):
-    model_config = ConfigDict(defer_build=True, use_attribute_docstrings=True)
 
 
 class Page(Reply, Generic[T]):
@@ -27,8 +23,3 @@ class Problem(Reply):
     """For programs, such as `queue_full`."""
     detail: str
     """The cause and the mend, for people."""
-
-
-class Done(Reply):
-    detail: str
-    """What was done, and what remains."""

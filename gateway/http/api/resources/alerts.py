@@ -9,8 +9,9 @@ from gateway.alerts.requests import SilenceRequest
 from gateway.http.api.call import Call
 from gateway.http.api.operation import Json, Operations
 from gateway.http.api.reading import Input, Paging
-from gateway.http.api.replies import Page, Reply
+from gateway.http.api.replies import Page
 from gateway.http.api.resources.receipts import Receipt, get_receipt
+from gateway.shapes import Reply
 from storage.transactions import Transaction
 
 api = Operations("alerts", needs="admins")

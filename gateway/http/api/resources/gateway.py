@@ -6,8 +6,8 @@ from adapters.port import Condition
 from gateway.http.api.call import Call
 from gateway.http.api.document import document
 from gateway.http.api.operation import Json, Operations
-from gateway.http.api.replies import Reply
 from gateway.http.health import readiness
+from gateway.shapes import Reply
 from storage.runs import queries
 
 api = Operations("gateway", needs="admins")

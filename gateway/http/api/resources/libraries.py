@@ -16,11 +16,12 @@ from gateway.access.visibility import Readers
 from gateway.http.api.call import Call
 from gateway.http.api.operation import Json, Operations
 from gateway.http.api.reading import Input, Paging
-from gateway.http.api.replies import Done, Page, Reply
-from gateway.http.api.resources.run_replies import Passage, Run
+from gateway.http.api.replies import Page
 from gateway.libraries import access, managing, ordering, orders, wording
 from gateway.libraries.ordering import Upload
 from gateway.projects.service import checked_name
+from gateway.shapes import Done, Reply
+from gateway.shapes.runs import Passage, Run
 from research.libraries import model
 from storage.transactions import Reader, Transaction
 

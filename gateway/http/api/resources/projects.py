@@ -8,10 +8,11 @@ from config.spelling import suggestion
 from gateway.http.api.call import Call
 from gateway.http.api.operation import Json, Operations
 from gateway.http.api.reading import Input, Paging
-from gateway.http.api.replies import Done, Page, Reply
+from gateway.http.api.replies import Page
 from gateway.projects import service as projects
 from gateway.projects.options import NAMES
 from gateway.runs.request import Line
+from gateway.shapes import Done, Reply
 
 api = Operations("projects", needs="admins")
 

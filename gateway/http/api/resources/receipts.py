@@ -6,7 +6,8 @@ from gateway.alerts.receipts_json import receipt_json, receipts_json
 from gateway.http.api.call import Call
 from gateway.http.api.operation import Json, Operations
 from gateway.http.api.reading import Paging
-from gateway.http.api.replies import Page, Reply
+from gateway.http.api.replies import Page
+from gateway.shapes import Reply
 from notifications.model import State
 
 api = Operations("receipts", needs="admins")
@@ -40,7 +41,7 @@ class Receipt(Reply):
     message_ids: list[str]
     parts: list[PartReceipt]
     settled_by: str | None
-    """The person who resent it or marked it delivered."""
+    """The person who resent it, marked it delivered or dismissed it."""
     created_at: datetime
     settled_at: datetime | None
 
@@ -71,4 +72,11 @@ async def resend(call: Call, id: str) -> Json:
 async def mark_delivered(call: Call, id: str) -> Json:
     """Say that an uncertain message did arrive."""
     await call.database.write(call.services.alerting.mark_delivered, id, call.person)
+    return await get_receipt(call, id)
+
+
+@api("POST", "/receipts/{id}/dismiss", Receipt)
+async def dismiss(call: Call, id: str) -> Json:
+    """End the warning about an uncertain or refused message, and leave it unsent."""
+    await call.database.write(call.services.alerting.dismiss, id, call.person)
     return await get_receipt(call, id)

@@ -18,7 +18,6 @@ from gateway.http.api.call import Call
 from gateway.http.api.operation import Json, Operations
 from gateway.http.api.reading import Input, Paging
 from gateway.http.api.replies import Page
-from gateway.http.api.resources import run_replies as replies
 from gateway.http.negotiation import accepted, as_a_response
 from gateway.inquiry.request import ResearchRequest
 from gateway.operating import history
@@ -27,6 +26,7 @@ from gateway.runs import browsing, reports
 from gateway.runs.deciding import LONGEST_NOTE
 from gateway.runs.presenter import MEDIA_TYPES, OTHER_NAMES, FileFormat
 from gateway.runs.request import Line, Request
+from gateway.shapes import runs as replies
 from storage.runs.gates import Verdict
 from storage.runs.model import Run, Status
 from storage.transactions import Transaction

@@ -1,8 +1,5 @@
 """One web search, outside any run."""
 
-from datetime import date
-from typing import Literal
-
 from pydantic import Field
 
 from acquisition.fetching.terms import under
@@ -12,9 +9,9 @@ from gateway.access.limits import SEARCHES_PER_MINUTE
 from gateway.http.api.call import Call
 from gateway.http.api.operation import Json, Operations
 from gateway.http.api.reading import Input
-from gateway.http.api.replies import Reply
 from gateway.runs.clearance import terms_outside_a_run
 from gateway.runs.request import Line
+from gateway.shapes.web import Search
 
 api = Operations("search", needs="members")
 
@@ -27,27 +24,6 @@ class SearchQuery(Input):
     provider: Line | None = None
     """Unset: those of `search.providers`, in order."""
     language: Line | None = None
-
-
-class SearchResult(Reply):
-    url: str
-    title: str
-    snippet: str
-    published: date | None
-
-
-class ProviderAttempt(Reply):
-    provider: str
-    result: Literal["ok", "empty", "failed", "resting"]
-    detail: str | None
-
-
-class Search(Reply):
-    ok: bool
-    """`false` when no provider answered, which is not the same as finding nothing."""
-    query: str
-    results: list[SearchResult]
-    attempts: list[ProviderAttempt]
 
 
 @api("GET", "/search", Search, per_minute=SEARCHES_PER_MINUTE)

@@ -10,7 +10,8 @@ from gateway.access.tokens import LONGEST_DAYS, LONGEST_LABEL, holder_named
 from gateway.http.api.call import Call
 from gateway.http.api.operation import Json, Operations
 from gateway.http.api.reading import Input, Paging
-from gateway.http.api.replies import Page, Reply
+from gateway.http.api.replies import Page
+from gateway.shapes import Reply
 from storage.transactions import Reader, Transaction
 
 api = Operations("tokens", needs="members")

@@ -6,7 +6,8 @@ from config.clock import iso
 from gateway.http.api.call import Call
 from gateway.http.api.operation import Json, Operations
 from gateway.http.api.reading import Paging
-from gateway.http.api.replies import Page, Reply
+from gateway.http.api.replies import Page
+from gateway.shapes import Reply
 from gateway.watches import making, model
 from gateway.watches.making import SiteWatchRequest, TopicWatchRequest
 from gateway.watches.outcomes import chat_of

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, RootModel
 
-from gateway.http.api.replies import Done, Reply
+from gateway.shapes import Done, Reply
+from gateway.shapes.web import FetchOutcome
 from research.spec import Depth
 from storage.runs.model import Status
 
@@ -93,10 +94,13 @@ class PlanGate(Reply):
     notice: str | None
 
 
-class ReviewGate(Reply):
+class AwaitsReview(Reply):
     kind: Literal["review"]
     key: str
     why: str
+
+
+class ReviewGate(AwaitsReview):
     report: str
 
 
@@ -118,32 +122,8 @@ class ResearchRun(RunSummary):
     usage: Usage
 
 
-class FetchAttempt(Reply):
-    url: str
-    code: str
-    status: int | None
-    backend: str
-    seconds: float
-    waited_seconds: float
-
-
-class CrawledPage(Reply):
-    ok: bool
-    code: str
-    """`ok`, or why not, such as `robots_disallowed`."""
-    detail: str | None
-    url: str
-    final_url: str | None
-    status: int | None
-    backend: str
-    title: str | None
+class CrawledPage(FetchOutcome):
     text: None
-    truncated: bool
-    bytes: int
-    quality: str | None
-    cache: str
-    robots: str
-    attempts: list[FetchAttempt]
     depth: int
     content_hash: str | None
     mirror_of: str | None
