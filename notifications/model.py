@@ -14,7 +14,7 @@ from config.settings.alerts import REPLY
 KEPT_FOR = timedelta(days=30)
 """Alerts that are over, and the words and files of deliveries. Receipts stay."""
 
-Offer = Literal["get_report", "resend", "mark_delivered"]
+Offer = Literal["get_report", "resend", "mark_delivered", "dismiss"]
 
 
 class State(StrEnum):
@@ -64,4 +64,4 @@ class Notice:
     subject: str | None = None
     """The run or the delivery that its buttons act on."""
     private_details: tuple[Phrase, ...] = ()
-    """Those that may hold something asked in private, though the alert is about no one run."""
+    """Those that are not for every channel, though the alert is about no one run."""

@@ -7,7 +7,6 @@ from sqlalchemy import ColumnElement, func, select
 from adapters.message import Message
 from config.ids import DeliveryId, RunId
 from config.phrases import say
-from notifications.alerts.wording import UNSETTLED
 from notifications.model import KEPT_FOR, State
 from notifications.outbox import records
 from notifications.outbox.posting import OUTBOX_CHANGED
@@ -77,8 +76,8 @@ def _leave_the_group(tx: Transaction, carrier: DeliveryId, stays: ColumnElement[
 
 
 def _old_alerts(reader: Reader) -> Sequence[str]:
-    """A warning that is active stays, but for one about a delivery, which is too old to be resent."""
-    is_over = alerts.c.episode.is_(None) | (alerts.c.event == UNSETTLED)
+    """A warning that is active stays."""
+    is_over = alerts.c.episode.is_(None)
     return reader.values(
         select(alerts.c.id).where(alerts.c.raised_at < reader.now - KEPT_FOR, is_over).limit(AT_ONCE)
     )

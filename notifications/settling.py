@@ -5,7 +5,7 @@ from sqlalchemy import select
 from adapters.message import paragraph_of
 from config.errors import Conflict
 from config.ids import DeliveryId
-from config.phrases import say, sentences
+from config.phrases import Phrase, say, sentences
 from notifications import receipts
 from notifications.alerts import ledger
 from notifications.alerts.mishaps import unsettled_episode
@@ -43,8 +43,7 @@ def resend(tx: Transaction, overseer: Overseer, delivery_id: str, by: str) -> De
             held_until=tx.now if len(group) > 1 else None,  # so that they go out as one message again
         )
         copies.append(outcomes.post_again(tx, first, letter, preface, _UNSETTLED))
-        resent = say("receipt.resent", by=by, delivery=copies[-1])
-        records.change(tx, first, detail=sentences(first.detail, resent) if first.detail else resent)
+        _remark(tx, first, say("receipt.resent", by=by, delivery=copies[-1]))
     return copies[0]
 
 
@@ -56,6 +55,15 @@ def mark_delivered(tx: Transaction, delivery_id: str, by: str) -> None:
     in_doubt = parts.update().where(parts.c.delivery_id == delivery.id, parts.c.state == State.UNCERTAIN)
     tx.execute(in_doubt.values(state=State.DELIVERED, detail=seen))
     outcomes.set_state(tx, delivery, State.DELIVERED, seen)
+
+
+def dismiss(tx: Transaction, delivery_id: str, by: str) -> None:
+    """Ends the warning about a message that is no longer wanted. Its state stays what it was."""
+    _remark(tx, _claim(tx, delivery_id, by), say("receipt.dismissed", by=by))
+
+
+def _remark(tx: Transaction, delivery: Delivery, remark: Phrase) -> None:
+    records.change(tx, delivery, detail=sentences(delivery.detail, remark) if delivery.detail else remark)
 
 
 def _claim(tx: Transaction, delivery_id: str, by: str) -> Delivery:

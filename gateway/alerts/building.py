@@ -21,6 +21,7 @@ from config.settings.alerts import APPRISE, WEBHOOK
 from gateway.access.people import People, accounts_of
 from gateway.chat.buttons import Action, button
 from gateway.chat.channels import Channels
+from gateway.presenters import presenter_of
 from notifications.alerts import Alerts
 from notifications.hooks import Answer, ThroughApprise, Webhooks
 from notifications.model import Offer
@@ -32,7 +33,13 @@ from storage.transactions import Transaction
 
 def build_alerts(settings: Settings, people: People, channels: Channels, safe: Safe | None = None) -> Alerts:
     return Alerts(
-        settings, channels.language_of, people.admins, accounts_of=accounts_of, button=_button, safe=safe
+        settings,
+        channels.language_of,
+        people.admins,
+        accounts_of=accounts_of,
+        summary_of=lambda reader, run: presenter_of(run).summary(reader, run),
+        button=_button,
+        safe=safe,
     )
 
 

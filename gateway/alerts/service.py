@@ -102,6 +102,11 @@ class Alerting:
         settling.mark_delivered(tx, delivery_id, by.name)
         audit.record(tx, by.account, say("routing.audit_marked", delivery=delivery_id))
 
+    def dismiss(self, tx: Transaction, delivery_id: str, by: Person) -> None:
+        _require_a_say_in(tx, delivery_id, by)
+        settling.dismiss(tx, delivery_id, by.name)
+        audit.record(tx, by.account, say("routing.audit_dismissed", delivery=delivery_id))
+
 
 def _require_a_say_in(reader: Reader, delivery_id: str, person: Person) -> None:
     run_id = receipts.get(reader, delivery_id).run

@@ -31,6 +31,7 @@ class Action(StrEnum):
     GET_REPORT = "get_report"
     RESEND = "resend"
     MARK_DELIVERED = "mark_delivered"
+    DISMISS = "dismiss"
     TEST_ROUTE = "test_route"
     END_SILENCE = "end_silence"
 

@@ -82,6 +82,7 @@ BUTTONS = {
     Action.EXPORT: Entry(runs.export),
     Action.RESEND: Entry(receipts.resend),
     Action.MARK_DELIVERED: Entry(receipts.mark_delivered),
+    Action.DISMISS: Entry(receipts.dismiss),
     Action.TEST_ROUTE: Entry(routes.test, "admins"),
     Action.END_SILENCE: Entry(silences.end, "admins"),
     Action.APPROVE_ACCESS: Entry(joining.approve, "admins"),

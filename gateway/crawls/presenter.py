@@ -32,6 +32,10 @@ class CrawlPresenter(Presenter):
         counts = {name: run.facts.get(name, 0) for name in ("done", "queued", "failed")}
         return [say("chat.crawl_counts", **counts)] if run.facts else []
 
+    def summary(self, reader: Reader, run: Run) -> Phrase | None:
+        crawl = crawl_of(reader, run)
+        return crawl.coverage if crawl else None
+
     def shown(self, reader: Reader, run: Run, language: str, *, in_a_chat: bool) -> Shown:
         if not (crawl := crawl_of(reader, run)):
             return Shown()

@@ -28,6 +28,10 @@ class LibraryPresenter(Presenter):
     def counts(self, run: Run) -> list[Phrase]:
         return [say("library.files", count=run.source_count)] if run.source_count else []
 
+    def summary(self, reader: Reader, run: Run) -> Phrase | None:
+        change = result_of(reader, run)
+        return wording.summary_of(change) if isinstance(change, Change) else None
+
     def shown(self, reader: Reader, run: Run, language: str, *, in_a_chat: bool) -> Shown:
         blocks: list[Block] = []
         match result_of(reader, run):

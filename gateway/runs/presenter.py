@@ -56,6 +56,10 @@ class Presenter:
     def counts(self, run: Run) -> list[Phrase]:
         return [say("chat.sources", count=run.source_count)] if run.source_count else []
 
+    def summary(self, reader: Reader, run: Run) -> Phrase | None:
+        """`Run.summary` in no language yet, where the product worded it. An answer has its own language."""
+        return None
+
     def shown(self, reader: Reader, run: Run, language: str, *, in_a_chat: bool) -> Shown | None:
         """None when the run is to end without a message."""
         return Shown((Paragraph((Text(run.summary),)),) if run.summary else ())

@@ -24,6 +24,10 @@ class SiteCheckPresenter(Presenter):
     def label(self, run: Run) -> Phrase:
         return say("watch.kind_check", watch=SiteCheck.of(run).watch)
 
+    def summary(self, reader: Reader, run: Run) -> Phrase | None:
+        news = news_of(reader, run)
+        return news.summary if news else None
+
     def shown(self, reader: Reader, run: Run, language: str, *, in_a_chat: bool) -> Shown:
         if not (news := news_of(reader, run)):
             return Shown()

@@ -34,7 +34,10 @@ def pause_episode(reader: Reader, run: Run) -> str:
 
 
 class Alerts:
-    """`accounts_of` gives all of a person's accounts. Without `button`, alerts carry none."""
+    """`accounts_of` gives all of a person's accounts. Without `button`, alerts carry none.
+
+    `summary_of` gives the summary of a run that the product words itself, and so can word in any language.
+    """
 
     def __init__(
         self,
@@ -43,11 +46,13 @@ class Alerts:
         admins_of: Callable[[Reader], Sequence[Account]],
         *,
         accounts_of: Callable[[Reader, Account], Collection[str]] = lambda _, account: [str(account)],
+        summary_of: Callable[[Reader, Run], Phrase | None] = lambda _reader, _run: None,
         button: MakeButton | None = None,
         safe: Safe | None = None,
     ) -> None:
         self.router = Router(RouteBook(settings.routes, safe), settings.chat.timezone, admins_of, accounts_of)
         self.sender = Sender(self.router, language_of, button)
+        self._summary_of = summary_of
 
     def run_changed(self, tx: Transaction, run: Run) -> None:
         """Raise that the run has ended or waits for a person, unless that has been done."""
@@ -60,7 +65,8 @@ class Alerts:
         if over := ledger.open_episodes(tx, "stalled", "paused", run_id=run.id) - {episode}:
             ledger.close(tx, *over)
         gate = gates.undecided(tx, run.id) if run.status is Status.WAITING else None
-        notice = wording.waiting(run, gate.kind) if gate else wording.outcome(run, tx.now)
+        summary = (self._summary_of(tx, run) or wording.short_answer(run.summary)) if run.summary else None
+        notice = wording.waiting(run, gate.kind) if gate else wording.outcome(run, summary, tx.now)
         self.raise_event(tx, notice, run=run, episode=episode)
 
     def watch_changed(self, tx: Transaction, run: Run, watch_id: str, *details: Phrase) -> None:

@@ -17,7 +17,11 @@ LONGEST_ANSWER = 600
 _MARKS = {"info": "🔹", "warning": "⚠️", "error": "❌"}
 
 
-def outcome(run: Run, now: datetime) -> Notice:
+def short_answer(summary: str) -> Phrase:
+    return verbatim(abridged(summary, LONGEST_ANSWER))
+
+
+def outcome(run: Run, summary: Phrase | None, now: datetime) -> Notice:
     cost = say("alert.no_cost") if run.cost_usd is None else say("alert.cost", usd=run.cost_usd)
     sources = say("alert.sources", count=run.source_count)
     taken = duration(run.seconds_taken(now))
@@ -26,8 +30,8 @@ def outcome(run: Run, now: datetime) -> Notice:
         details.append(say("alert.cancelled_by", who=run.cancelled_by))
     if run.detail:
         details.append(run.detail)
-    if run.summary:
-        details.append(verbatim(abridged(run.summary, LONGEST_ANSWER)))
+    if summary and summary != run.detail:
+        details.append(summary)
     headline = say(f"alert.run_{run.status}", run=run.id)
     return Notice(f"run.{run.status}", headline, tuple(details), ("get_report",), run.id)
 
@@ -58,14 +62,16 @@ def unsettled(delivery: Delivery) -> Notice:
     details = [say("alert.delivery_was", event=delivery.event, route=delivery.route, to=str(delivery.to))]
     if delivery.detail:
         details.append(delivery.detail)
-    offers: tuple[Offer, ...] = ("resend",)
     if delivery.state is State.UNCERTAIN:
-        offers += ("mark_delivered",)
         details.append(say("alert.uncertain_advice"))
     if delivery.run_id:
         details.append(say("alert.show_run", run=delivery.run_id))
     headline = say(f"alert.delivery_{delivery.state}", delivery=delivery.id)
-    return Notice(UNSETTLED, headline, tuple(details), offers, delivery.id)
+    return Notice(UNSETTLED, headline, tuple(details), ways_to_settle(delivery.state), delivery.id)
+
+
+def ways_to_settle(state: State) -> tuple[Offer, ...]:
+    return ("resend", "mark_delivered" if state is State.UNCERTAIN else "dismiss")
 
 
 def duration(seconds: float) -> Phrase:

@@ -75,14 +75,15 @@ async def test_a_stored_webhook_applies_at_once_and_its_url_is_never_shown(call,
 
 
 async def test_an_uncertain_delivery_is_an_active_alert_until_it_is_settled(call, telegram):
-    for action, status in (("resend", 202), ("mark-delivered", 200)):
+    ways = (("resend", 202, "delivered"), ("dismiss", 200, "uncertain"), ("mark-delivered", 200, "delivered"))
+    for action, status, state in ways:
         telegram.fail("create", Fault.DROP)
         receipt = await settled(call, await call("POST", "routes/file/test", 202))
         assert receipt["state"] == "uncertain"
         assert len((await call("GET", "alerts?active=true"))["items"]) == 1
         await telegram.message_with(receipt["id"], telegram.admin.direct)
         after = await settled(call, await call("POST", f"receipts/{receipt['id']}/{action}", status))
-        assert after["state"] == "delivered"
+        assert after["state"] == state
         assert (await call("GET", "alerts?active=true"))["items"] == []
         await call("POST", f"receipts/{receipt['id']}/{action}", 409)
 

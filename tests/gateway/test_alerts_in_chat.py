@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from config.errors import Invalid
@@ -156,6 +158,25 @@ async def test_an_uncertain_alert_is_settled_by_its_buttons(start, telegram):
     assert "Only" in (await pressed(telegram, "Mark delivered", shown)).text
     await pressed(telegram, "Mark delivered", alert, user=admin)
     assert (await app.database.read(receipts.get, delivery)).state == "delivered"
+
+    delivery, alert = await unsettled(Fault.FORBIDDEN)
+    await pressed(telegram, "Dismiss", alert, user=admin)
+    receipt = await app.database.read(receipts.get, delivery)
+    assert (receipt.state, receipt.needs_a_person) == ("refused", False)
+
+
+async def test_the_summary_of_a_crawl_or_a_library_is_in_the_language_of_the_route(start, slack, site):
+    await start(slack, FOOTNOTES_CRAWL__DELAY_MS="0")
+    says = as_admin(slack)
+    await says("route add reports", chat=slack.private)
+    await says("set language ar", chat=slack.private)
+
+    for command in (f"/crawl {site.url('/tarn')}", f"/footnotes library add lights {site.url('/tarn')}"):
+        before = len(slack.messages(slack.private))
+        await slack.command(command)
+        alert = (await eventually(lambda before=before: slack.messages(slack.private)[before:]))[0]
+        _headline, _question, _facts, summary = filter(None, alert.text.splitlines())
+        assert re.findall("[A-Za-z]+", summary) in ([], ["lights"]), summary
 
 
 @pytest.mark.parametrize(

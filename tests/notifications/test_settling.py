@@ -1,4 +1,4 @@
-"""Resend and Mark delivered, and what is let go."""
+"""Resend, Mark delivered and Dismiss, and what is let go."""
 
 import pytest
 from sqlalchemy import select
@@ -84,6 +84,9 @@ async def test_only_an_uncertain_delivery_can_be_marked_delivered(office, db):
 
 
 async def test_after_30_days_only_receipts_and_active_warnings_are_left(make_office):
+    async def in_the_ledger():
+        return [each.notice.event for each in (await office.db.read(ledger.page))[0]]
+
     office = make_office(routes=[OPS])
     refused = await failed(office, NO_ENTRY, files=(REPORT,))
     await office.end_run(question="Tides?")
@@ -96,10 +99,16 @@ async def test_after_30_days_only_receipts_and_active_warnings_are_left(make_off
     await office.events_after_check(days=2)
     stored = await office.db.read(everything_stored)
     assert not any(words in stored for words in ("Tides?", "answer", "all of it"))
-    assert [each.notice.event for each in (await office.db.read(ledger.page))[0]] == ["adapter.down"]
+    assert await in_the_ledger() == ["adapter.down", "delivery.unsettled"]
     assert [each.state for each in await office.receipts()] == ["refused", "delivered"]
     with pytest.raises(Conflict, match="no longer kept"):
         await resent(office, refused)
+
+    await office.db.write(settling.dismiss, refused, "admin")
+    await office.events_after_check(days=1)
+    assert await in_the_ledger() == ["adapter.down"]
+    receipt = await office.receipt(refused)
+    assert (receipt.state, receipt.needs_a_person) == ("refused", False)
 
 
 @pytest.mark.parametrize("was_sent", [False, True])

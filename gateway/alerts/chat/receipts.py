@@ -18,6 +18,7 @@ from gateway.chat.turn import Reply, Turn
 from notifications import receipts
 from notifications.alerts import ledger
 from notifications.alerts.ledger import Alert
+from notifications.alerts.wording import ways_to_settle
 from notifications.model import State
 from notifications.receipts import Receipt
 from notifications.routes.matching import why_not_taken
@@ -42,6 +43,8 @@ def show(turn: Turn, words: str) -> Reply:
     verb, rest = first_word(words.replace("`", ""))
     if verb == "resend":
         return resend(turn, rest.lower())
+    if verb == "dismiss":
+        return dismiss(turn, rest.lower())
     if verb in ("mark", "mark-delivered", "delivered") and rest:
         return mark_delivered(turn, rest.lower().replace("delivered", "").strip())
     in_view = [] if turn.is_answered_alone else [deliveries.c.destination_id == turn.channel.id]
@@ -70,6 +73,11 @@ def resend(turn: Turn, delivery_id: str) -> Reply:
 def mark_delivered(turn: Turn, delivery_id: str) -> Reply:
     turn.services.alerting.mark_delivered(turn.tx, delivery_id, turn.person)
     return turn.reply(say("routing.marked", delivery=delivery_id))
+
+
+def dismiss(turn: Turn, delivery_id: str) -> Reply:
+    turn.services.alerting.dismiss(turn.tx, delivery_id, turn.person)
+    return turn.reply(say("routing.dismissed", delivery=delivery_id))
 
 
 def _filters(turn: Turn, typed: str) -> tuple[Conditions, Conditions | None]:
@@ -137,7 +145,7 @@ def _way(turn: Turn, route: str, to: Address) -> str:
 def _buttons(turn: Turn, found: list[Receipt]) -> tuple[Button, ...]:
     unsettled = [each for each in found if each.needs_a_person][:MOST_WITH_BUTTONS]
     return tuple(
-        turn.button(action, each.id, naming=each.id if len(unsettled) > 1 else None)
+        turn.button(Action(way), each.id, naming=each.id if len(unsettled) > 1 else None)
         for each in unsettled
-        for action in (Action.RESEND, *([Action.MARK_DELIVERED] if each.state is State.UNCERTAIN else []))
+        for way in ways_to_settle(each.state)
     )

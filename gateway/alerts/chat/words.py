@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from config.addresses import PLATFORMS
 from config.errors import Invalid
 from config.phrases import say
 from config.settings.alerts import EVENTS, Severity
@@ -92,7 +93,7 @@ def is_a_slip(word: str) -> bool:
 
 
 def _add_option(fields: dict[str, object], name: str, value: str) -> None:
-    if name in ("slack", "telegram", "discord"):
+    if name in PLATFORMS:
         name, value = "to", f"{name}:{value}"
     if fields.setdefault(_OPTIONS.get(name, name), value) != value:
         raise Invalid(say("chat.option_twice", name=name))

@@ -155,6 +155,13 @@ async def mark_delivered(shell: Shell, delivery_id: str, *, as_json: bool) -> Ex
         return await _show_receipt(shell, app, delivery_id, as_json=as_json)
 
 
+@action()
+async def dismiss(shell: Shell, delivery_id: str, *, as_json: bool) -> Exit:
+    async with shell.app() as app:
+        await app.database.write(app.services.alerting.dismiss, delivery_id, operator())
+        return await _show_receipt(shell, app, delivery_id, as_json=as_json)
+
+
 async def _show_route(shell: Shell, app: App, route: Route, *, as_json: bool) -> None:
     alerting, zone = app.services.alerting, shell.configuration.settings.chat.timezone
     if as_json:

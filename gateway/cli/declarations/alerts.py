@@ -152,3 +152,11 @@ def mark_delivered(delivery: DeliveryId, as_json: AsJson = False) -> None:
     from gateway.cli.actions import alerts
 
     alerts.mark_delivered(delivery, as_json=as_json)
+
+
+@receipts.command()
+def dismiss(delivery: DeliveryId, as_json: AsJson = False) -> None:
+    """End the warning about an uncertain or refused message, and leave it unsent."""
+    from gateway.cli.actions import alerts
+
+    alerts.dismiss(delivery, as_json=as_json)

@@ -118,10 +118,17 @@ async def _mark_delivered(visit: Visit) -> web.Response:
     return await visit.redirect(visit.back, say("routing.marked", delivery=delivery))
 
 
+async def _dismiss(visit: Visit) -> web.Response:
+    delivery = visit.params["id"]
+    await visit.app.database.write(visit.app.services.alerting.dismiss, delivery, visit.person)
+    return await visit.redirect(visit.back, say("routing.dismissed", delivery=delivery))
+
+
 PAGES = [
     get(PATH, _by_route, "admin", Nav(say("admin.receipts"), "receipt", "delivery")),
     get(PATH + "/all", _all, "admin"),
     get(PATH + "/{id}", _show, "admin"),
     post(PATH + "/{id}/resend", _resend, "admin"),
     post(PATH + "/{id}/mark-delivered", _mark_delivered, "admin"),
+    post(PATH + "/{id}/dismiss", _dismiss, "admin"),
 ]
