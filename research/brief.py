@@ -8,7 +8,7 @@ from research.evidence.asking import Question, keywords, refers_back
 from research.report import Report
 from research.spec import Depth, ResearchSpec
 from research.text.languages import detect
-from research.text.tokens import Tokeniser
+from research.text.tokens import Tokeniser, tokeniser_for
 
 _MOST_ROUNDS = 20
 _RECENT = regex.compile(
@@ -49,7 +49,7 @@ class Brief:
         question = Question(spec.question, earlier.log.subject if earlier else "")
         language = detect(spec.question)
         said = earlier.answer if earlier and earlier.answered and spec.is_follow_up else ()
-        return cls(spec, question, language, Tokeniser(language), frozenset(claim.text for claim in said))
+        return cls(spec, question, language, tokeniser_for(language), frozenset(claim.text for claim in said))
 
     @property
     def limits(self) -> Limits:

@@ -12,7 +12,7 @@ from research.claims.names import is_ordinary
 from research.crew.words import LONGEST_LINE, addresses_in
 from research.report import Cell, Claim, Flagged, Section
 from research.text.languages import language
-from research.text.tokens import Tokeniser
+from research.text.tokens import tokeniser_for
 from research.text.tokens import words as words_in
 from research.writing.draft import RELATED_WORK, Draft
 
@@ -28,7 +28,7 @@ class Setting:
         self._rulings = rulings
         self._allowed = allowed
         self._language = code
-        self._terms = Tokeniser(code, single_characters=False).terms
+        self._terms = tokeniser_for(code, single_characters=False).terms
         self._verdicts: dict[str, bool] = {}
         self._calculations: dict[str, None] = {}
 

@@ -11,7 +11,7 @@ import regex
 from research.claims.vocabulary import fold
 from research.text.languages import detect, language
 from research.text.sentences import split_sentences
-from research.text.tokens import Tokeniser, words
+from research.text.tokens import tokeniser_for, words
 
 _MARKER = regex.compile(r"\[\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\]")
 _INVISIBLE = regex.compile(r"[\p{Cf}ـ]|(?<=\p{Arabic})\p{Mn}+")
@@ -42,7 +42,7 @@ class Wording:
         said, source = tidy(_MARKER.sub(" ", claim)), tidy("\n".join(passages))
         ours, theirs = _languages(said, source)
         self.claim, self.source = Text(said, ours), Text(source, theirs)
-        self.terms = Tokeniser(ours, single_characters=False).terms
+        self.terms = tokeniser_for(ours, single_characters=False).terms
 
     @property
     def is_translated(self) -> bool:

@@ -34,16 +34,16 @@ class Pool:
     def __init__(self, pages: Sequence[Page], tokeniser: Tokeniser) -> None:
         self.pages = tuple(pages)
         self.tokeniser = tokeniser
-        self._ranked: dict[Question, list[Match]] = {}
+        self._ranked: dict[tuple[Question, int], list[Match]] = {}
         self._scales: dict[Question, Scales] = {}
         self._unheard_of: dict[Scales, list[tuple[str, ...]]] = {}
         self._standing = {page: _SOURCE_ORDER / (1 + place / 2) for place, page in enumerate(pages)}
 
-    def rank(self, question: Question) -> list[Match]:
-        """Best first."""
-        if question not in self._ranked:
+    def rank(self, question: Question, paragraphs: int = _PARAGRAPHS_WEIGHED) -> list[Match]:
+        """The passages of so many paragraphs as BM25 likes most, best first."""
+        if (key := (question, paragraphs)) not in self._ranked:
             scales = self.scales(question)
-            relevance = self._relevance(scales)
+            relevance = self._relevance(scales, paragraphs)
             direct = _best_first(
                 [
                     self._weigh(passage, scales, rank)
@@ -52,8 +52,8 @@ class Pool:
                 ]
             )
             hops = self._second_hops(direct, scales, relevance)
-            self._ranked[question] = _best_first([*self._openings(direct, scales), *direct, *hops])
-        return self._ranked[question]
+            self._ranked[key] = _best_first([*self._openings(direct, scales), *direct, *hops])
+        return self._ranked[key]
 
     def answers(self, question: Question, *, unless: Collection[str] = ()) -> list[Match]:
         """The matches that answer it. One that was already said must hold what is newly asked by itself."""
@@ -103,12 +103,12 @@ class Pool:
     def _mentions(self, name: Sequence[str]) -> bool:
         return any(page.has_side_by_side(*pair) for pair in pairwise(name) for page in self.pages)
 
-    def _relevance(self, scales: Scales) -> dict[Paragraph, float]:
+    def _relevance(self, scales: Scales, limit: int) -> dict[Paragraph, float]:
         forms = {
             form: {term: credit * scales.weights[term] for term, credit in scales.found_in([form]).items()}
             for form in scales.search_terms
         }
-        ranks = self._index.best(forms, _PARAGRAPHS_WEIGHED)
+        ranks = self._index.best(forms, limit)
         return {self._paragraphs[position]: rank for position, rank in ranks.items()}
 
     def _weigh(self, passage: Passage, scales: Scales, rank: float, via: Passage | None = None) -> Match:

@@ -21,6 +21,7 @@ _ENOUGH_CONTEXT = 240
 _LONGEST = 3 * LONGEST_QUOTE
 _SHARE_OF_A_PAGE = 0.5
 _OPENING_PARAGRAPHS = 3
+_PARAGRAPHS_WEIGHED = 30  # fewer than for an answer, since a model has the last word
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,9 @@ def candidates(
     pool: Pool, questions: Sequence[Question], seen: Collection[Quote], count: int
 ) -> tuple[Quote, ...]:
     """The best for any of the questions. Failing those, as across languages, the sources' openings."""
-    ranked = in_turn([match.passage for match in pool.rank(question)] for question in questions)
-    openings = in_turn(
-        [each for paragraph in page.paragraphs[:_OPENING_PARAGRAPHS] for each in quotable(paragraph)]
-        for page in pool.pages
-    )
-    return quotes_of(pool, list(ranked) or openings, count, seen)
+    paragraphs = _PARAGRAPHS_WEIGHED + 2 * len(seen)
+    ranked = in_turn([match.passage for match in pool.rank(question, paragraphs)] for question in questions)
+    return quotes_of(pool, list(ranked) or in_turn(map(_opening_of, pool.pages)), count, seen)
 
 
 def quotes_of(
@@ -87,6 +85,10 @@ def quotes_of(
 def in_turn(rankings: Iterable[Sequence[T]]) -> Iterator[T]:
     """The first of each, then the second of each, and so on."""
     return (each for each in chain.from_iterable(zip_longest(*rankings)) if each is not None)
+
+
+def _opening_of(page: Page) -> list[Passage]:
+    return [each for paragraph in page.paragraphs[:_OPENING_PARAGRAPHS] for each in quotable(paragraph)]
 
 
 def _quote(passage: Passage, quoter: Quoter) -> Quote:

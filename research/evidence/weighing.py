@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from operator import mul
 
 import regex
 
@@ -62,10 +63,8 @@ class Scales:
         self.ask = ask
         self.tokeniser = tokeniser
         self.weights = self._weights(index)
-        groups = [set(tokeniser.terms(group)) for group in tokeniser.language.synonyms]
         self._stand_ins = {
-            term: index.relatives(term).union(*(group for group in groups if term in group))
-            for term in self.weights
+            term: index.relatives(term).union(tokeniser.synonyms.get(term, ())) for term in self.weights
         }
         for compound, parts in ask.compounds:
             for term in parts & self.weights.keys() if compound in index else ():
@@ -87,7 +86,7 @@ class Scales:
         }
 
     def share(self, credits: Credits) -> float:
-        return sum(self.weights[term] * credit for term, credit in credits.items())
+        return sum(map(mul, map(self.weights.__getitem__, credits), credits.values()))
 
     def stress(self, term: str) -> float:
         """Below 1 for a word that is said in passing, however rare it is in the sources."""
@@ -189,7 +188,8 @@ def best_of(*several: Credits) -> Credits:
     best: dict[str, float] = {}
     for credits in several:
         for term, credit in credits.items():
-            best[term] = max(credit, best.get(term, 0))
+            if credit > best.get(term, -1):
+                best[term] = credit
     return best
 
 

@@ -8,7 +8,7 @@ from datetime import date
 
 from acquisition.outcomes import Hit
 from acquisition.urls import site_of
-from research.text.tokens import Tokeniser
+from research.text.tokens import Tokeniser, tokeniser_for
 
 _INSTITUTION = re.compile(
     r"(?:^|\.)(?:gov|edu|int|ac\.\w\w|gov\.\w\w|wikipedia\.org|arxiv\.org)$|^(?:docs|developer)\."
@@ -25,7 +25,7 @@ class HitRanking:
     age_matters: bool
 
     def best_first(self, hits: Sequence[Hit], query: str) -> list[Hit]:
-        tokeniser = Tokeniser(self.language)
+        tokeniser = tokeniser_for(self.language)
         asked = set(tokeniser.terms(query))
         merit = {
             hit: 1 / (1 + place / 4) + _relevance(hit, asked, tokeniser) + self._freshness(hit)

@@ -1,13 +1,14 @@
 """Where sentences begin and end."""
 
+import re
 from collections.abc import Iterator
 
 import regex
 
 _CLOSERS = r"""["'”’»」）)\]]*"""
 _FOOTNOTE_MARKS = r"(?:\[\w{1,3}\])*"
-_END = regex.compile(rf"[.!?؟।]+{_CLOSERS}{_FOOTNOTE_MARKS}(?=\s)|[。！？]+{_CLOSERS}")
-_FINISHED = regex.compile(rf"[.!।。！]{_CLOSERS}{_FOOTNOTE_MARKS}$")
+_END = re.compile(rf"[.!?؟।]+{_CLOSERS}{_FOOTNOTE_MARKS}(?=\s)|[。！？]+{_CLOSERS}")
+_FINISHED = re.compile(rf"[.!।。！]{_CLOSERS}{_FOOTNOTE_MARKS}$")
 _ABBREVIATION = regex.compile(
     r"""(?:^|[\s(."“])(?:
         \p{Lu} | \p{Arabic} | e\.g | i\.e | vs? | cf | ca | al | approx | ex | Mrs? | Ms | Dr | Prof
@@ -17,9 +18,9 @@ _ABBREVIATION = regex.compile(
     regex.VERBOSE,
 )
 _GOES_ON = regex.compile(r"""\s*(?:\p{Ll}+\b(?![_(.\d])|[,;)]|"\s)""")
-_OPENS_A_SENTENCE = regex.compile(r"\s+(?:This|These|It|They|However|But)\b")
-_ORDINAL_DATE = regex.compile(r"\b(?:am|im|vom|zum|des|dem|den|der|das|die|und|bis) \d{1,2}\.$")
-_CODE = regex.compile(r"\w[(=]|\w_\w|(?<![\w.])(?:\.|--|\\)[a-z]|\b[A-Z]{2,} [A-Z]{2,}")
+_OPENS_A_SENTENCE = re.compile(r"\s+(?:This|These|It|They|However|But)\b")
+_ORDINAL_DATE = re.compile(r"\b(?:am|im|vom|zum|des|dem|den|der|das|die|und|bis) \d{1,2}\.$")
+_CODE = re.compile(r"\w[(=]|\w_\w|(?<![\w.])(?:\.|--|\\)[a-z]|\b[A-Z]{2,} [A-Z]{2,}")
 _LOOK_BACK = 12
 
 

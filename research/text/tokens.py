@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import chain
 
 import regex
@@ -19,6 +20,7 @@ _THOUSANDS = regex.compile(r",(?=\d{3}\b)")
 _ARABIC_FORMS = str.maketrans("ىةٱ٠١٢٣٤٥٦٧٨٩", "يها0123456789")
 _ARABIC_PREFIX = regex.compile(r"^(?:[وف]?(?:[بك]?ال|لل)(?=..)|و(?=...))")
 _ARABIC_SUFFIX = regex.compile(r"(?<=...)(?:ات|ون|ين|ان|يه|ها|هم|ه|ي|ا|ت)+$")
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 30_000, 40
 
 
 def words(text: str) -> list[str]:
@@ -27,7 +29,7 @@ def words(text: str) -> list[str]:
 
 def is_unspaced(word: str) -> bool:
     """It is in a script that puts no spaces between words."""
-    return bool(_IS_UNSPACED.match(word))
+    return not word.isascii() and bool(_IS_UNSPACED.match(word))
 
 
 class _Remembered(dict[str, tuple[str, ...]]):
@@ -35,12 +37,16 @@ class _Remembered(dict[str, tuple[str, ...]]):
         self._analyse = analyse
 
     def __missing__(self, text: str) -> tuple[str, ...]:
-        terms = self[text] = self._analyse(text)
+        terms = self._analyse(text)
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()  # the common words are soon back
+        if len(text) <= _LONGEST_REMEMBERED:
+            self[text] = terms
         return terms
 
 
 class Tokeniser:
-    """It remembers the words that it has seen. Use it from one thread at a time."""
+    """It remembers the words that it has seen, so share one through `tokeniser_for`."""
 
     def __init__(self, code: str, *, single_characters: bool = True) -> None:
         """A Chinese character alone helps to find a passage, but says too little to support a claim."""
@@ -52,6 +58,10 @@ class Tokeniser:
         self._of_stretch = _Remembered(self._analyse_stretch)
         self.class_terms = frozenset(self.terms(self.language.class_words))
         self.light_terms = frozenset(self.terms(self.language.light_words))
+        self.synonyms: dict[str, set[str]] = {}
+        for group in map(self.terms, self.language.synonyms):
+            for term in group:
+                self.synonyms.setdefault(term, set()).update(group)
 
     def terms(self, text: str) -> list[str]:
         return list(chain.from_iterable(map(self._of_stretch.__getitem__, text.split())))
@@ -65,6 +75,8 @@ class Tokeniser:
 
     def _analyse_stretch(self, stretch: str) -> tuple[str, ...]:
         """What stands between two spaces. Looking that up is quicker than finding its words again."""
+        if stretch.isascii() and stretch.isalpha():
+            return self._analyse(stretch)
         return tuple(chain.from_iterable(map(self._of_word.__getitem__, words(stretch))))
 
     def _analyse(self, word: str) -> tuple[str, ...]:
@@ -81,7 +93,7 @@ class Tokeniser:
         if "_" in plain:
             parts = [term for part in plain.split("_") for term in self.terms(part)]
             return (plain, *parts) if parts else ()
-        if _IS_ARABIC.match(plain):
+        if not plain.isascii() and _IS_ARABIC.match(plain):
             return (_ARABIC_SUFFIX.sub("", _ARABIC_PREFIX.sub("", plain)),)
         return (self._stemmer.stemWord(plain),)
 
@@ -91,6 +103,11 @@ class Tokeniser:
                 yield character
             if place + 1 < len(run):
                 yield run[place : place + 2]
+
+
+@cache
+def tokeniser_for(code: str, *, single_characters: bool = True) -> Tokeniser:
+    return Tokeniser(code, single_characters=single_characters)
 
 
 def _plain(word: str) -> str:
