@@ -42,7 +42,7 @@ async def copy(source: Connection, url: str, before_commit: Callable[[], None]) 
     try:
         await backend.connected(_require_empty)  # before migrating, which would alter somebody's installation
         await backend.connected(migrate)
-        await backend.connected(backend.prepare)
+        await backend.prepare()
         return await backend.connected(lambda target: _copy(source, target, before_commit))
     finally:
         await backend.close()

@@ -1,7 +1,7 @@
 """The connection to the database: concurrent reads, and one writer that commits in groups."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +16,7 @@ from config.errors import FootnotesError
 from config.phrases import say
 from config.redaction import redact
 from storage.engines import Backend, CommitInDoubt
-from storage.migrations import migrate
+from storage.migrations import is_up_to_date, migrate
 from storage.transactions import FATAL_ERRORS, Reader, Transaction
 from storage.wakeups import Wakeups
 
@@ -69,8 +69,7 @@ class Database:
         """Connect, and bring the schema up to date."""
         database = cls(Backend.at(location), clock)
         try:
-            await database._connected(migrate)
-            await database._connected(database._backend.prepare)
+            await database._prepare()
             async with database._backend.relaying(database.wakeups):
                 yield database
         finally:
@@ -80,6 +79,7 @@ class Database:
             await database._backend.close()
 
     async def read(self, query: Callable[Concatenate[Reader, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """`query` may be broken off at any statement and called again."""
         return await self._shielded(lambda to: query(Reader(to, self._clock.now()), *args, **kwargs))
 
     async def apart(
@@ -125,7 +125,7 @@ class Database:
 
     async def _shielded(self, work: Callable[[Connection], T]) -> T:
         """Cancelled halfway, a query would cost the pool its connection."""
-        reading = asyncio.create_task(self._connected(work))
+        reading = asyncio.create_task(self._worded(self._backend.reading(work)))
         self._reading.add(reading)
         reading.add_done_callback(self._forget)
         return await asyncio.shield(reading)
@@ -135,9 +135,15 @@ class Database:
         if not reading.cancelled():
             reading.exception()  # or asyncio would log the failure of a query that nobody waits for
 
-    async def _connected(self, work: Callable[[Connection], T]) -> T:
+    async def _prepare(self) -> None:
+        if not await self._shielded(is_up_to_date):
+            await self._worded(self._backend.connected(migrate))
+        await self._worded(self._backend.prepare())
+
+    @staticmethod
+    async def _worded(work: Awaitable[T]) -> T:
         try:
-            return await self._backend.connected(work)
+            return await work
         except SQLAlchemyError as error:
             raise StorageFailed(error) from error
 

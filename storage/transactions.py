@@ -57,8 +57,7 @@ class Transaction(Reader):
         self.execute(_insert_if_new_from(table, rows, self._connection.dialect.name), **parameters)
 
     def upsert(self, table: Table, key: Mapping[str, object], /, **values: object) -> None:
-        statement = _insert(table, self._connection.dialect.name).values(**key, **values)
-        self.execute(statement.on_conflict_do_update(index_elements=list(key), set_=values))
+        self.execute(_upsert(table, (*key,), (*values,), self._connection.dialect.name), **key, **values)
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
@@ -84,6 +83,14 @@ class Transaction(Reader):
 @cache
 def _insert(table: Table, dialect: str) -> sqlite.Insert | postgresql.Insert:
     return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+
+
+@cache
+def _upsert(table: Table, key: tuple[str, ...], changed: tuple[str, ...], dialect: str) -> Executable:
+    insert = _insert(table, dialect)
+    return insert.on_conflict_do_update(
+        index_elements=key, set_={name: insert.excluded[name] for name in changed}
+    )
 
 
 @cache

@@ -62,7 +62,7 @@ def renew(tx: Transaction, process: Process, length: timedelta) -> bool:
     """Whether it holds the lease, which a gateway takes if it is free."""
     until = SERVER_NOW + literal(length)
     facts = asdict(process)
-    tx.upsert(processes, {"name": facts.pop("name")}, **facts, until=until)
+    tx.upsert(processes, {"name": facts.pop("name")}, **facts, until=tx.value(select(until)))
     if process.role != "gateway":
         return False
     held = {"holder": process.name, "until": until}

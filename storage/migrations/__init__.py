@@ -15,6 +15,10 @@ def revisions() -> list[str]:
     return sorted(path.name.partition("_")[0] for path in (HERE / "versions").glob("[0-9]*.py"))
 
 
+def is_up_to_date(connection: Connection) -> bool:
+    return _current_revision(connection) == revisions()[-1]
+
+
 def migrate(connection: Connection) -> None:
     current, known = _current_revision(connection), revisions()
     if current == known[-1]:

@@ -45,13 +45,11 @@ class Postgres(Backend):
         self._commits = 0
         # A read then costs one round trip, and a transaction is begun only by `begin_writing`.
         options = {"isolation_level": "AUTOCOMMIT", "hide_parameters": True}
-        super().__init__(
-            create_async_engine(url_of(location), pool_size=CONNECTIONS, max_overflow=0, **options)
-        )
+        self._engine = create_async_engine(url_of(location), pool_size=CONNECTIONS, max_overflow=0, **options)
 
-    def prepare(self, connection: Connection) -> None:
-        dispatch_schema.install(connection)
-        connection.exec_driver_sql(_FORGET_OLD_WRITERS)
+    async def prepare(self) -> None:
+        await self.connected(dispatch_schema.install)
+        await self.connected(lambda connection: connection.exec_driver_sql(_FORGET_OLD_WRITERS))
 
     @asynccontextmanager
     async def relaying(self, wakeups: Wakeups) -> AsyncIterator[None]:

@@ -15,7 +15,7 @@ from config.settings.storage import StorageSettings
 from gateway.access.people import Person
 from gateway.operating import history
 from gateway.watches.tables import watches
-from storage import audit, engines
+from storage import audit
 from storage.runs import life, queries
 from storage.runs.model import Child, Finished
 from storage.runs.tables import runs
@@ -176,7 +176,7 @@ async def test_rows_that_were_moved_about_leave_no_copy_behind(db, tmp_path):
 
 
 async def test_a_database_too_large_to_rewrite_at_once_says_so(db, monkeypatch):
-    monkeypatch.setattr(engines, "QUICKLY_REWRITTEN_BYTES", 0)
+    monkeypatch.setattr("storage.sqlite.QUICKLY_REWRITTEN_BYTES", 0)
     run = await db.write(ended)
     assert "footnotes compact" in (await history.delete(db, run.id, ADMIN)).render()
     assert await db.scrub(at_any_size=True)

@@ -1,6 +1,7 @@
 import asyncio
 import importlib
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from sqlalchemy import NullPool, create_engine, text
 
 from config.addresses import Address
 from config.errors import ConfigError
-from storage import destinations, engines
+from storage import destinations, engines, sqlite
 from storage.database import Database, StorageFailed
 from storage.schema import metadata
 
@@ -112,7 +113,8 @@ async def test_a_full_disk_is_reported_and_writing_goes_on_afterwards(db):
 
 
 async def test_a_lock_that_is_never_given_up_fails_the_write(database_location, clock, monkeypatch):
-    monkeypatch.setattr(engines, "LOCK_WAIT_SECONDS", 0.1)
+    for module in (engines, sqlite):
+        monkeypatch.setattr(module, "LOCK_WAIT_SECONDS", 0.1)
     is_sqlite = isinstance(database_location, Path)
     url = f"sqlite:///{database_location}" if is_sqlite else database_location.replace(":", "+psycopg:", 1)
     async with Database.open(database_location, clock) as database:
@@ -122,6 +124,30 @@ async def test_a_lock_that_is_never_given_up_fails_the_write(database_location, 
                 await database.write(destinations.ensure, chat(1))
         await database.write(destinations.ensure, chat(1))
         assert (database.failure, "lock" in database.latest_outage.why) == (None, True)
+
+
+async def test_a_heavy_read_leaves_the_event_loop_free(db):
+    counting = text(
+        "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 200000)"
+        " SELECT max(n) FROM numbers"
+    )
+    heavy = asyncio.create_task(db.read(lambda reader: reader.value(counting)))
+
+    assert await db.read(destinations.find, chat(1)) is None
+    await db.read(destinations.find, chat(1))
+    assert not heavy.done()
+    assert await heavy == 200_000
+
+
+async def test_a_write_that_waits_for_the_lock_leaves_the_event_loop_free(db, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "footnotes.db", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        waiting = asyncio.create_task(db.write(destinations.ensure, chat(1)))
+        for _ in range(3):
+            assert await db.read(destinations.find, chat(1)) is None
+        other.execute("COMMIT")
+
+    assert await waiting == await db.read(destinations.find, chat(1))
 
 
 async def test_sqlite_is_durable_and_enforces_foreign_keys_after_migrating(db, tmp_path):
