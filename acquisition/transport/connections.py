@@ -9,15 +9,16 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
-import certifi
 import httpcore
 import httpx
 
 from acquisition.transport.proxy import Proxy
 from acquisition.urls import host_of, origin_of
+from config.tls import trusting_context
 
 MOST_KEPT = 32
 KEPT_SECONDS = 5
+_TRUSTING_NOBODY = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 class _Kept(NamedTuple):
@@ -28,17 +29,14 @@ class _Kept(NamedTuple):
 class Connections:
     def __init__(self, way: httpcore.AsyncNetworkBackend | Proxy | None) -> None:
         self._way = way
-        self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        self._has_roots = False
         self._kept: list[_Kept] = []
 
     @asynccontextmanager
     async def lend(self, request: httpx.Request) -> AsyncIterator[httpx.AsyncHTTPTransport]:
         if request.url.scheme == "https":
-            self._load_roots()
             request.extensions["trace"] = _CloseFailedHandshake()
         origin = origin_of(request.url)
-        connection = self._take(origin) or self._new(host_of(request.url))
+        connection = self._take(origin) or self._new(request.url)
         try:
             yield connection
         except BaseException:
@@ -60,33 +58,25 @@ class Connections:
                 return kept.connection
         return None
 
-    def _new(self, host: str) -> httpx.AsyncHTTPTransport:
-        connection = httpx.AsyncHTTPTransport(verify=self._tls, trust_env=False)
+    def _new(self, url: httpx.URL) -> httpx.AsyncHTTPTransport:
+        tls = trusting_context() if url.scheme == "https" else _TRUSTING_NOBODY
+        connection = httpx.AsyncHTTPTransport(verify=tls, trust_env=False)
         # httpx has no argument for the backend. The tests of pinning fail if this stops working.
-        connection._pool = self._pool(host)
+        connection._pool = self._pool(host_of(url), tls)
         return connection
 
-    def _pool(self, host: str) -> httpcore.AsyncConnectionPool:
+    def _pool(self, host: str, tls: ssl.SSLContext) -> httpcore.AsyncConnectionPool:
         if not isinstance(self._way, Proxy):
             return httpcore.AsyncConnectionPool(
-                ssl_context=self._tls, network_backend=self._way, keepalive_expiry=KEPT_SECONDS
+                ssl_context=tls, network_backend=self._way, keepalive_expiry=KEPT_SECONDS
             )
-        if self._way.is_secure:
-            self._load_roots()
         return httpcore.AsyncHTTPProxy(
             self._way.url,
             proxy_headers=list(self._way.headers_for(host).items()),
-            proxy_ssl_context=self._tls if self._way.is_secure else None,
-            ssl_context=self._tls,
+            proxy_ssl_context=trusting_context() if self._way.is_secure else None,
+            ssl_context=tls,
             keepalive_expiry=KEPT_SECONDS,
         )
-
-    def _load_roots(self) -> None:
-        """Mozilla's authorities and the system's. They are slow to load, so not before they are needed."""
-        if not self._has_roots:
-            self._tls.load_verify_locations(certifi.where())
-            self._tls.load_default_certs()
-            self._has_roots = True
 
 
 class _CloseFailedHandshake:

@@ -10,6 +10,7 @@ from adapters.telegram.failures import Failure, MalformedToken, classify, reason
 from adapters.telegram.wire import User
 from config.phrases import Phrase
 from config.secrets import Secrets
+from config.tls import trusting_context
 
 _TOKEN = re.compile(r"[0-9]+:[A-Za-z0-9_-]+")
 
@@ -42,6 +43,7 @@ class Api:
                 read_timeout=seconds,
                 write_timeout=seconds,
                 media_write_timeout=seconds,
+                httpx_kwargs={"verify": trusting_context()},
             )
             self._bot = Client(token, f"{self._url}/bot", f"{self._url}/file/bot", request, request)
         return self._bot

@@ -5,6 +5,8 @@ import asyncio
 import httpx
 import structlog
 
+from config.tls import trusting_context
+
 log = structlog.get_logger()
 
 PATIENCE_SECONDS = 10
@@ -12,7 +14,7 @@ PATIENCE_SECONDS = 10
 
 async def ping(url: str, all_is_well: asyncio.Event) -> None:
     """Once for each time that the event is set, until cancelled. The URL is a secret, and is not logged."""
-    async with httpx.AsyncClient(trust_env=False, timeout=None) as client:
+    async with httpx.AsyncClient(verify=trusting_context(), trust_env=False, timeout=None) as client:
         while await all_is_well.wait():
             all_is_well.clear()
             try:

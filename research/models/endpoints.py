@@ -12,6 +12,7 @@ from config.clock import Clock
 from config.secrets import Secrets
 from config.settings import Settings
 from config.settings.models import EndpointKind, EndpointSettings
+from config.tls import trusting_context
 from research.models.answers import failure
 from research.models.choice import Candidate
 from research.models.dialect import Dialect
@@ -60,6 +61,7 @@ class Endpoints:
         client = httpx.AsyncClient(
             timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
             limits=httpx.Limits(max_connections=None),
+            verify=trusting_context(),
             trust_env=False,
         )
         self._opened.push_async_callback(client.aclose)
