@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
+from functools import cache
 from importlib.metadata import version
 
 import httpcore
@@ -15,6 +16,7 @@ from acquisition.transport.proxy import Proxy
 BOT_NAME = "FootnotesBot"
 
 
+@cache
 def user_agent(contact: str | None) -> str:
     comment = f" ({contact})" if contact else ""
     return f"{BOT_NAME}/{version('footnotes')}{comment} httpx/{httpx.__version__}"

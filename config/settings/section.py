@@ -1,6 +1,7 @@
 """What all sections of the settings share."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Annotated, TypeVar
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
@@ -44,8 +45,14 @@ def _web_address(url: str) -> str:
     return url
 
 
+@cache
+def _time_zones() -> dict[str, str]:
+    """Listing them opens hundreds of files."""
+    return {zone.lower(): zone for zone in available_timezones()} | {"utc": "UTC"}
+
+
 def time_zone(name: str) -> str:
-    known = {zone.lower(): zone for zone in available_timezones()} | {"utc": "UTC"}
+    known = _time_zones()
     if name.lower() not in known:
         example = known.get(nearest(name, known) or "", "Europe/Berlin")
         raise Invalid(say("settings.bad_time_zone", typed=name, example=example))

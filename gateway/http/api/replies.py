@@ -2,15 +2,19 @@
 
 from typing import Generic, TypeVar
 
+from pydantic import ConfigDict, Field
+
 from gateway.shapes import Reply
 
 T = TypeVar("T")
 
 
 class Page(Reply, Generic[T]):
+    # For each `Page[...]`, pydantic would search every loaded module for docstrings.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     items: list[T]
-    next: str | None
-    """The `cursor` of the following page, if there is one."""
+    next: str | None = Field(description="The `cursor` of the following page, if there is one.")
 
 
 class Problem(Reply):
