@@ -1,18 +1,27 @@
-import gc
+import logging
 import os
 import sys
 from contextlib import contextmanager
 
 import pytest
+import structlog
 from hypothesis import HealthCheck, settings
 
 from config.secrets import Secrets
 from storage.database import Database
 from tests.support.clock import SkippingClock
 from tests.support.database import migrated
-from tests.support.loopback import foreign_host
+from tests.support.loopback import WATCHED, foreign_host
 from tests.support.postgres import migrated_template, new_database
+from tests.support.statements import compile_each_statement_once
 
+pytest_plugins = ["tests.support.collecting"]
+
+compile_each_statement_once()
+# By default structlog draws each traceback with all its variables, which takes seconds.
+structlog.configure(
+    processors=[structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)]
+)
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
@@ -28,7 +37,7 @@ for name in list(os.environ):
 
 def stay_on_loopback(event, arguments):
     """A test that would reach another host fails before the lookup or the connection is made."""
-    if host := foreign_host(event, arguments):
+    if event in WATCHED and (host := foreign_host(event, arguments)):
         pytest.fail(f"a test tried to reach {host}")
 
 
@@ -40,15 +49,19 @@ def pytest_runtest_setup(item):
         pytest.skip("a thorough test; set TEST_THOROUGH=1")
 
 
-def pytest_collection_finish():
-    """Going through all that was imported, again and again, is a tenth of the suite's time."""
-    gc.freeze()
-    gc.set_threshold(20_000)
-
-
 def pytest_xdist_auto_num_workers():
     """Two more than there are cores, since a third of the time is spent waiting."""
     return (os.cpu_count() or 1) + 2
+
+
+@pytest.fixture
+def restored_logging():
+    """For a test that configures the logs as the product does."""
+    handlers, level, config = logging.root.handlers[:], logging.root.level, structlog.get_config()
+    yield
+    logging.root.handlers[:] = handlers
+    logging.root.setLevel(level)
+    structlog.configure(**config)
 
 
 @pytest.fixture

@@ -9,14 +9,6 @@ from config.redaction import redact
 from config.secrets import Secrets
 
 
-@pytest.fixture
-def restored_logging():
-    handlers, level = logging.root.handlers[:], logging.root.level
-    yield
-    logging.root.handlers[:], logging.root.level = handlers, level
-    structlog.reset_defaults()
-
-
 @pytest.mark.usefixtures("restored_logging")
 def test_no_secret_reaches_the_log_from_us_a_library_or_a_traceback(capsys):
     configure_logs(Secrets(footnotes_admin_token="plain-words"), level="info", as_json=True)

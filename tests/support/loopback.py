@@ -2,12 +2,15 @@
 
 import ipaddress
 
+LOOKUPS = frozenset({"socket.getaddrinfo", "socket.gethostbyname"})
+WATCHED = LOOKUPS | {"socket.connect", "socket.sendto"}
+
 
 def foreign_host(event, arguments):
     """The other host that this audit event is about to look up or reach, if there is one."""
-    if event in ("socket.getaddrinfo", "socket.gethostbyname"):
+    if event in LOOKUPS:
         host = arguments[0]
-    elif event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
+    elif event in WATCHED and isinstance(arguments[1], tuple):
         host = arguments[1][0]
     else:
         return None

@@ -3,7 +3,6 @@ import io
 import logging
 
 import pytest
-import structlog
 
 from adapters.outbound import Delivered, Refused, RetryLater
 from config.logs import configure_logs
@@ -14,15 +13,11 @@ from tests.support.waiting import eventually
 
 
 @pytest.fixture
-def logs():
+def logs(restored_logging):
     """Everything that the product would log at its most talkative, even if it knew none of its secrets."""
-    handlers, level, config = logging.root.handlers[:], logging.root.level, structlog.get_config()
     configure_logs(Secrets(), level="debug", as_json=False)
     logging.root.handlers[0].setStream(written := io.StringIO())
-    yield written
-    logging.root.handlers[:] = handlers
-    logging.root.setLevel(level)
-    structlog.configure(**config)
+    return written
 
 
 def leaks(fake, *texts):

@@ -1,8 +1,5 @@
-import logging
-
 import aiohttp
 import pytest
-import structlog
 
 from adapters.outbound import Target
 from config.addresses import Address
@@ -158,17 +155,8 @@ async def test_a_diagnosis_tells_where_the_webhook_leads(fake, listening):
     assert verdicts == ["ok", "warning", "failed"]
 
 
-@pytest.fixture
-def product_logs():
-    handlers, level, before = logging.root.handlers[:], logging.root.level, structlog.get_config()
-    yield configure_logs
-    logging.root.handlers = handlers
-    logging.root.setLevel(level)
-    structlog.configure(**before)
-
-
-async def test_an_error_page_that_repeats_the_address_leaks_no_token(fake, sender, product_logs, capsys):
-    product_logs(Secrets(telegram_bot_token=fake.token), level="debug", as_json=False)
+async def test_an_error_page_that_repeats_the_address_leaks_no_token(fake, sender, restored_logging, capsys):
+    configure_logs(Secrets(telegram_bot_token=fake.token), level="debug", as_json=False)
     fake.fail("create", lambda: aiohttp.web.Response(status=500, text=f"No route to /bot{fake.token}/send"))
     result = await sender.send(sender.render(words("Hello"))[0], Target(fake.public), "key")
     logs = capsys.readouterr().err
