@@ -11,6 +11,7 @@ from research.models import ModelChoice
 Depth = Literal["brief", "balanced", "deep"]
 Mode = Literal["research", "arxiv", "novel"]
 Story = Literal["fiction", "nonfiction"]
+Offer = Literal["then_start", "then_plan"]
 
 
 class Attached(BaseModel):
@@ -69,5 +70,7 @@ class ResearchSpec(BaseModel):
     category: str | None = None
     """In mode `arxiv`, papers are kept to this category, such as `cs.CL` or `cs`."""
     plan_gate: bool = False
+    offer: Offer | None = None
+    """The plan gate opens before the planner is paid, to offer an earlier report. This is what follows."""
     review_gate: bool = False
     """Wait for a person even if the report gives no personal advice."""

@@ -108,8 +108,7 @@ class Resolver:
             "policy": policy_of(self.settings),
             "recalled": earlier and earlier.id,
         }
-        inquiry = inquiry.model_copy(update=facts)
-        return inquiry.changed(plan_gate=self._has_plan_gate(inquiry, plan_gate))
+        return self._gated(inquiry.model_copy(update=facts), plan_gate)
 
     def _spec(self, request: ResearchRequest, scope: Scope) -> ResearchSpec:
         defaults = self.settings.research
@@ -138,16 +137,16 @@ class Resolver:
             )
         return models
 
-    def _has_plan_gate(self, inquiry: Inquiry, asked: bool | None) -> bool:
+    def _gated(self, inquiry: Inquiry, asked: bool | None) -> Inquiry:
         """An admin's `always` outranks the asker's wish."""
         rule, spec = self.settings.runs.plan_gate, inquiry.research
-        if rule == "always" or asked is not None:
-            return rule == "always" or bool(asked)
-        if rule == "never" or spec.models is None:
-            return False
-        # An earlier report is offered there, before the research is paid for again.
-        pays_again = inquiry.recalled and not all(each.is_free for each in spec.models.all_candidates)
-        return spec.depth == "deep" or bool(inquiry.swarm or pays_again)
+        if rule != "always" and (asked is False or (rule == "never" and not asked)):
+            return inquiry.changed(plan_gate=False, offer=None)
+        is_costly = spec.models is not None and (spec.depth == "deep" or bool(inquiry.swarm))
+        shows_plan = rule == "always" or bool(asked) or is_costly
+        if inquiry.recalled and spec.models and not all(each.is_free for each in spec.models.all_candidates):
+            return inquiry.changed(plan_gate=True, offer="then_plan" if shows_plan else "then_start")
+        return inquiry.changed(plan_gate=shows_plan, offer=None)
 
 
 def _scope(request: ResearchRequest, corpus: Path | None, downloads: dict[str, Attachment]) -> Scope:

@@ -166,13 +166,12 @@ def _is_followed(reader: Reader, watch: Watch, run: Run) -> bool:
 
 def _approved_options(reader: Reader, run: Run) -> dict[str, object] | None:
     """What later checks take over from the plan that a person approved, if one did."""
-    decided = {
-        row.verdict: row.subject
-        for row in reader.all(select(gates).where(gates.c.run_id == run.id, gates.c.kind == "plan"))
-    }
-    if "approve" not in decided:
+    plans = select(gates).where(gates.c.run_id == run.id, gates.c.kind == "plan").order_by(gates.c.opened_at)
+    shown = reader.all(plans)
+    if not shown or shown[-1].verdict != "approve":
         return None
-    tasks = PlanProposal.model_validate_json(decided["approve"]).tasks if "revise" in decided else ()
+    was_edited = any(each.verdict == "revise" for each in shown)
+    tasks = PlanProposal.model_validate_json(shown[-1].subject).tasks if was_edited else ()
     return {"plan": "off", "topic_seeds": [shortened(task.question, 200) for task in tasks]}
 
 

@@ -10,6 +10,8 @@ from research.stages.planning import Plan
 from storage.runs.journal import Journal
 from storage.runs.model import Gate
 
+_OFFER = "plan/0"
+
 # Tokens in and out for one task, with room for a retry. They are a guess from the sizes of the prompts.
 _TOKENS_OF_A_TASK: dict[Role, tuple[int, int]] = {
     "executor": (3000, 100),
@@ -21,19 +23,31 @@ _TOKENS_OF_A_TASK: dict[Role, tuple[int, int]] = {
 
 
 async def agreed_plan(planner: Planner, journal: Journal) -> Plan | Gate:
-    brief, plan = planner.brief, await planner.plan()
-    if not brief.spec.plan_gate or journal.run.parent_id:
-        return plan
+    spec = planner.brief.spec
+    if not spec.plan_gate or journal.run.parent_id:
+        return await planner.plan()
+    offered = None
+    if spec.offer and planner.has_a_say and not (offered := await journal.decision(_OFFER)):
+        return _gate(_OFFER, planner, await planner.sketch(), say("crew.only_a_sketch"))
+    plan = await planner.plan()
     setbacks = [each.said for each in reversed(planner.counsel.steps.setbacks)]  # a limit is named last
     notice = sentences(*setbacks) if setbacks else None
+    if offered and offered.verdict == "revise":
+        plan, notice = await planner.edited(f"{_OFFER}/edit", plan, offered.note or "")
+    elif offered and spec.offer == "then_start":
+        return plan
     for showing in count(1):
         key = f"plan/{showing}"
         if (decision := await journal.decision(key)) is None:
-            return Gate("plan", key, proposal_of(planner, plan, notice).model_dump_json().encode())
+            return _gate(key, planner, plan, notice)
         if decision.verdict == "approve":
             break
         plan, notice = await planner.edited(f"{key}/edit", plan, decision.note or "")
     return plan
+
+
+def _gate(key: str, planner: Planner, plan: Plan, notice: Phrase | None) -> Gate:
+    return Gate("plan", key, proposal_of(planner, plan, notice).model_dump_json().encode())
 
 
 def proposal_of(planner: Planner, plan: Plan, notice: Phrase | None) -> PlanProposal:

@@ -48,10 +48,13 @@ class Planner:
     counsel: Counsel
     offload: Offload
 
+    async def sketch(self) -> Plan:
+        """The plan by rules, which costs nothing."""
+        return await self.counsel.steps.once("plan", Plan, lambda: self.offload(plan_by_rules, self.brief))
+
     async def plan(self) -> Plan:
-        brief = self.brief
-        plain = await self.counsel.steps.once("plan", Plan, lambda: self.offload(plan_by_rules, brief))
-        if not self._has_a_say:
+        brief, plain = self.brief, await self.sketch()
+        if not self.has_a_say:
             return plain
         answer = await self._ask("planner", self._request(brief.limits.tasks))
         if isinstance(answer, Answer):
@@ -61,7 +64,7 @@ class Planner:
 
     async def edited(self, key: str, plan: Plan, note: str) -> tuple[Plan, Phrase | None]:
         """The plan as the note would have it. If that fails: the same plan, and why."""
-        if not self._has_a_say:
+        if not self.has_a_say:
             longer = with_lines_added(plan, note)
             return longer, None if longer != plan else say("crew.nothing_added", limit=MOST_TASKS)
         at_most = max(self.brief.limits.tasks, min(len(plan.tasks) + len(note.splitlines()), MOST_TASKS))
@@ -76,7 +79,7 @@ class Planner:
         return len(plan.facets)
 
     @property
-    def _has_a_say(self) -> bool:
+    def has_a_say(self) -> bool:
         return self.counsel.has("planner") and not (self.brief.is_summary or self.brief.spec.is_follow_up)
 
     async def _ask(self, key: str, task: str) -> Answer[ResearchPlan] | ModelFailed:

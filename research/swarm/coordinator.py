@@ -85,6 +85,11 @@ class Comparison(BaseModel):
 class _Comparer(_Coordinator):
     swarm: SwarmSpec
 
+    @property
+    def has_a_say(self) -> bool:
+        """The asker has named the things and the points."""
+        return False
+
     async def plan(self) -> Plan:
         return self._of(self.swarm.items, self.swarm.points)
 

@@ -132,17 +132,25 @@ async def test_only_an_admin_can_raise_the_budget(start, slack, paid):
     )
 
 
-async def test_an_earlier_report_is_offered_before_the_research_is_paid_for_again(
-    start, slack, paid, searxng
+@pytest.mark.parametrize("depth", ["brief", pytest.param("deep", marks=pytest.mark.thorough)])
+async def test_an_earlier_report_is_offered_before_anything_is_spent(
+    start, slack, paid, searxng, model, depth
 ):
     await start(slack, **paid)
-    first = await next_result(slack, slack.command(f"/research brief {QUESTION}"))
-    searched = len(searxng.queries)
+    first = await next_result(slack, slack.command(f"/research {depth} {QUESTION} plan:off"))
+    searched, asked = len(searxng.queries), len(model.requests)
 
-    await slack.command(f"/research brief {QUESTION.lower()}")
+    await slack.command(f"/research {depth} {QUESTION.lower()}")
 
-    assert f"/footnotes show {run_id(first)}" in (await with_button(slack, "Start")).text
-    assert len(searxng.queries) == searched
+    gate = await with_button(slack, "Start")
+    assert f"/footnotes show {run_id(first)}" in gate.text
+    assert (len(searxng.queries), len(model.requests)) == (searched, asked)
+    if depth == "deep":  # the model's own plan must be approved too
+        await slack.press("Start", gate)
+        gate = await with_button(slack, "Start", 2)
+        assert ("It was asked." in gate.text, len(searxng.queries)) == (True, searched)
+    assert ANSWER in (await next_result(slack, slack.press("Start", gate))).text
+    assert job_of(model.requests[asked]) == "ResearchPlan"
 
 
 async def test_a_plan_is_edited_and_approved_through_the_api(start, stack, paid):
