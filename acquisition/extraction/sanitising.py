@@ -42,6 +42,10 @@ def sanitise(text: str, removed: Counter[str]) -> str:
     return _UNSEEN.sub(keep_what_shows, _LINE_END.sub("\n", text))
 
 
+def is_sanitised(text: str) -> bool:
+    return sanitise(text, Counter()) == text
+
+
 def _shaping(before: str, run: str, after: str) -> str:
     """The part of an unseen run that shapes its visible neighbours."""
     if before == _BLACK_FLAG and (tags := next((tags for tags in _FLAG_TAGS if run.startswith(tags)), "")):

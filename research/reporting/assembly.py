@@ -166,12 +166,12 @@ def _no_answer(*, has_closest: bool) -> Phrase:
 def _scores(report: Report, brief: Brief, dossier: Dossier) -> Scores:
     kept, today = report.statement_count, report.log.started.date()
     ages = [max(0, (today - source.published).days) for source in report.sources if source.published]
+    clean = [each.is_clean for each in report.log.readings if each.ok and each.is_clean is not None]
     rubric = [report.answered, bool(report.sections), len(report.sources) > 1, not report.partial]
     return Scores(
         citation_precision=kept / (kept + len(report.flagged)) if kept or report.flagged else None,
         coverage=dossier.coverage,
-        # Every way to a source passes the extractor, which sanitises, so this is 1 whenever one was read.
-        pages_sanitised=1 if any(reading.ok for reading in report.log.readings) else None,
+        pages_sanitised=fmean(clean) if clean else None,
         structure=fmean(rubric),
         median_age_days=round(median(ages)) if ages else None,
         age_matters=brief.age_matters,

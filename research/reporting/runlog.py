@@ -48,6 +48,8 @@ class Reading:
     private: bool = False
     """Its words must never enter an outside query."""
     sanitised: dict[str, int] = field(default_factory=dict, hash=False)
+    is_clean: bool | None = None
+    """A second pass of the sanitiser would change nothing in its text. None if that was not tried."""
     waited_seconds: float = 0
     publication: Publication | None = None
     seen_by: str | None = None

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Protocol
 
 from acquisition.documents import Document, Unreadable
+from acquisition.extraction.sanitising import is_sanitised
 from config.phrases import Phrase
 from research.reporting.runlog import Publication, Query, Reading
 
@@ -66,5 +67,6 @@ def read_document(reading: Reading, document: Document) -> Read:
         content_hash=document.content_hash,
         published=document.published,
         sanitised=document.sanitised,
+        is_clean=is_sanitised(document.title) and is_sanitised(document.text),
     )
     return Read(described, document)
