@@ -26,6 +26,7 @@ _LEADS, _NAMED, _OWN_SECTION, _ON_TOPIC, _EARLY, _SUMS_UP = 0.25, 0.15, 0.1, 0.2
 _WORDY, _SHARED, _ELSEWHERE, _LEANS, _HEDGED = 0.25, 0.1, 0.4, 0.3, 0.2
 _IN_A_TABLE = 0.8
 _IT = regex.compile(r"Its?\b")
+_LABELLED = regex.compile(r"[\w ]{1,40}: [^:]{1,80}(?<![.,])")  # such as "Area: 48 km²"
 _VERDICT = regex.compile(
     r"\b(?:supports?|provides?|offers?|has|lacks|uses|built-in|by default|(?:does|do) not)\b"
 )
@@ -119,6 +120,8 @@ class Survey:
 
     def _as_it_reads(self, passage: Passage, thing: str) -> list[Passage]:
         """With the sentence that it leans on, unless its "It" is the thing that the row names."""
+        if _LABELLED.fullmatch(passage.paragraph.block.text):
+            return [passage]
         if introduces(passage.text) or not is_whole(passage):
             return []
         passages = excerpt(passage)

@@ -6,11 +6,14 @@ from functools import cached_property
 
 import regex
 
+from research.claims.names import capitalised_names
+from research.claims.wording import Text
 from research.evidence.passages import Paragraph, Passage
 from research.evidence.pool import Pool
 from research.evidence.weighing import leans_back
 from research.report import Evidence
 from research.swarm.names import Names, kind_of, words_of
+from research.text.languages import detect
 
 # Words that join one subject to the next, that open a clause with its own, and that set a name aside.
 _JOINS = frozenset(["and", "or", "nor", "the", "و", "أو"])
@@ -18,7 +21,10 @@ _TURNS = frozenset(["whereas", "while", "but", "بينما", "أما", "لكن"]
 _ASIDE = frozenset(["unlike", "like", "than", "compared", "instead", "versus", "except", "بخلاف", "بعكس"])
 _REACH = 3  # the words of an opening, those that say what part a name plays, and the sentences looked back on
 _PAGES_FOR_A_COMMON_NAME, _SHARE_OF_PAGES = 3, 0.6
+_ENOUGH_TO_TELL = 300  # characters of a page, for its language
 _LOWER_CASE_WORD = regex.compile(r"\b\p{Ll}+\b")
+_PROPER_WORD = regex.compile(r"(?<=[\p{Ll},] )\p{Lu}\p{L}+")
+_IS_THE_POINT_OF = regex.compile(r"\b(?:is|was|been|became|as) (?:the )?(\w+(?: \w+)?) of(?: the)?$")
 
 Things = frozenset[str]
 
@@ -78,29 +84,49 @@ class Subjects:
     def _own(self, sentence: str) -> Things | None:
         """None when it names no subject."""
         said = words_of(sentence)
+        capitals = said.copy()  # only those that show a name
+        if said and self._opens_with_a_common_word(sentence, said[0]):
+            capitals[0] = said[0].lower()
         chosen: list[str] = []
         end, role = 0, ""
         for mention in self.names.among(said):
-            gap = said[end : mention.start]
+            gap = capitals[end : mention.start]
             role = _role([word.casefold() for word in gap], role, has_subject=bool(chosen))
             # A name right before one of the things is part of it, as in Apache Kafka.
-            if not chosen and self._names_a_stranger(gap[:-1], opens=not end):
+            if not chosen and self._names_a_stranger(gap[:-1]) and not self._gives_a_point_of(gap):
                 return frozenset()
             chosen += [mention.thing] * (role == "subject")
             end = mention.end
-        if chosen or self._names_a_stranger(said[end:], opens=not end):
+        if chosen or self._names_a_stranger(capitals[end:]):
             return frozenset(chosen)
         return None
 
-    def _names_a_stranger(self, opening: Sequence[str], *, opens: bool) -> bool:
+    def _names_a_stranger(self, opening: Sequence[str]) -> bool:
         """Something that is not compared."""
-        names = [
-            word
-            for place, word in enumerate(opening[:_REACH])
-            if word[0].isupper()
-            and (place or not opens or word.isupper() or word.lower() not in self._ordinary_words)
-        ]
+        names = [word for word in opening[:_REACH] if word[0].isupper()]
         return not set(self._terms(" ".join(names))) <= self._asked | self._common_terms
+
+    def _gives_a_point_of(self, gap: Sequence[str]) -> bool:
+        """The stranger is the answer, as in "Doucet is the mayor of Lyon"."""
+        point = _IS_THE_POINT_OF.search(" ".join(gap))
+        return bool(point and self._asked.issuperset(self._terms(point[1])))
+
+    def _opens_with_a_common_word(self, sentence: str, opener: str) -> bool:
+        """A few short pages do not show every word in lower case, so its form must tell as well."""
+        if opener.isupper() or opener.lower() in self._ordinary_words:
+            return not opener.isupper()
+        named = (name for name in capitalised_names(Text(sentence, self._language)) if name.is_certain)
+        is_a_name = opener in self._proper_words or any(name.words[0] == opener for name in named)
+        return self._language == "en" and not is_a_name
+
+    @cached_property
+    def _language(self) -> str:
+        return detect(" ".join(page.document.text[:_ENOUGH_TO_TELL] for page in self._pool.pages))
+
+    @cached_property
+    def _proper_words(self) -> set[str]:
+        """Those with a capital in mid-sentence."""
+        return {word for page in self._pool.pages for word in _PROPER_WORD.findall(page.document.text)}
 
     @cached_property
     def _ordinary_words(self) -> set[str]:

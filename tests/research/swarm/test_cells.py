@@ -25,6 +25,10 @@ def cells(markdown, point="height", things=THINGS, language="en"):
     [
         ("The tower is 41 metres tall.", {"Tarn"}),
         ("Holm is 29 metres tall.", {"Holm"}),
+        ("Two towers make up Holm, each 29 metres tall.", {"Holm"}),
+        ("Standing 29 metres tall, Holm is the smaller.", {"Holm"}),
+        ("Visitors climb a tower that is 41 metres tall.", {"Tarn"}),
+        ("Sterling is 20 metres tall. Ships pass Sterling daily.", set()),
         ("Unlike Tarn, Holm is 29 metres tall.", {"Holm"}),
         ("Unlike Holm, the tower is 41 metres tall.", {"Tarn"}),
         ("Unlike Tarn and Holm, Marsh is 20 metres tall.", set()),
@@ -78,6 +82,21 @@ def test_a_name_that_is_also_a_word_needs_its_kind_close_by():
 )
 def test_a_sources_own_table_gives_the_value_where_thing_and_point_cross(table):
     assert cells(f"# The Tarn lighthouse\n\n{table}") == {"Tarn": "41 m", "Holm": "29 m"}
+
+
+@pytest.mark.parametrize(
+    ("point", "text", "cell"),
+    [
+        ("keepers", "Three keepers lived in the Tarn lighthouse.", True),
+        ("keeper", "Ada Voss has been the keeper of Tarn since 2020.", True),
+        ("height", "Marsh has half the height of Tarn, at 20 metres.", False),
+        ("height", "Height: 41 m", True),
+        ("height", "Tarn rises 41 m above the reef.", True),
+        ("throughput", "Benchmarks show Tarn handling 900 messages per second.", True),
+    ],
+)
+def test_a_point_is_found_however_its_sentence_opens(point, text, cell):
+    assert cells(f"# Tarn\n\n{text}", point) == ({"Tarn": text} if cell else {})
 
 
 def test_a_fact_sheet_is_about_its_page():
