@@ -11,16 +11,9 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from tests.support.extraction import InProcess
-
+_PREPARATION = "tests.support.before_forking"
 _FORKS = multiprocessing.get_context("forkserver")
-_ACTIONS = Path(__file__).parents[2] / "gateway" / "cli" / "actions"
-_FORKS.set_forkserver_preload(
-    [
-        *(f"gateway.cli.actions.{path.stem}" for path in _ACTIONS.glob("[a-z]*.py")),
-        *("acquisition.extraction.html.page", "alembic.command", "bm25s", "jinja2", "pytest", __name__),
-    ]
-)
+_FORKS.set_forkserver_preload([_PREPARATION, __name__])
 
 
 async def forked(folder, environment, arguments, typed):
@@ -46,5 +39,5 @@ def _become_the_command(folder, environment, arguments, streams):
     os.environ.clear()
     os.environ.update(environment)
     sys.argv = ["footnotes", *arguments]
-    import_module("gateway.app").Extractor = InProcess
+    import_module(_PREPARATION)  # the fork server hides a failure to import it
     import_module("gateway.cli").main()
