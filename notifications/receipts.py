@@ -15,6 +15,7 @@ from notifications.model import State
 from notifications.outbox import records
 from notifications.tables import deliveries
 from storage.destinations import destinations
+from storage.listing import newest_first
 from storage.transactions import Reader
 
 _SHOWN = (
@@ -73,7 +74,6 @@ def page(
     before: str | None = None,
     limit: int = 50,
 ) -> tuple[list[Receipt], str | None]:
-    """Newest first, and what to pass as `before` for the next page, if there is one."""
     shown = (deliveries.c[name] for name in _SHOWN.split())
     query = select(deliveries.c.serial, *shown, destinations.c.address).join(destinations).where(*conditions)
     if run is not None:
@@ -82,10 +82,8 @@ def page(
         query = query.where(deliveries.c.route == route.replace("\0", ""))  # PostgreSQL refuses a NUL
     if state is not None:
         query = query.where(deliveries.c.state == _state(state))
-    if before is not None:
-        query = query.where(deliveries.c.serial < _serial(before))
-    rows = reader.all(query.order_by(deliveries.c.serial.desc()).limit(limit + 1))
-    rows, has_more = rows[:limit], len(rows) > limit
+    cursor = None if before is None else _serial(before)
+    rows, following = newest_first(reader, query, deliveries.c.serial, cursor, limit)
 
     parts = _parts_by_delivery(reader, [row.carried_by or row.id for row in rows])
     receipts = [
@@ -105,7 +103,7 @@ def page(
         )
         for row in rows
     ]
-    return receipts, str(rows[-1].serial) if rows and has_more else None
+    return receipts, following
 
 
 def get(reader: Reader, delivery_id: str) -> Receipt:

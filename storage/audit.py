@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import Column, Table, Text, select
 
 from config.phrases import Phrase
+from storage.listing import newest_first
 from storage.schema import Moment, Serial, Stored, metadata
 from storage.transactions import Reader, Transaction
 
@@ -35,8 +36,5 @@ def latest(reader: Reader, limit: int) -> list[Entry]:
 
 
 def page(reader: Reader, *, before: int | None = None, limit: int = 50) -> tuple[list[Entry], str | None]:
-    """Newest first, and what to pass as `before` for the next page, if there is one."""
-    query = select(audit).where(*([] if before is None else [audit.c.serial < before]))
-    rows = reader.all(query.order_by(audit.c.serial.desc()).limit(limit + 1))
-    following = str(rows[limit - 1].serial) if len(rows) > limit else None
-    return [Entry(row.at, row.actor, row.what) for row in rows[:limit]], following
+    rows, following = newest_first(reader, select(audit), audit.c.serial, before, limit)
+    return [Entry(row.at, row.actor, row.what) for row in rows], following

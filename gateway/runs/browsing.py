@@ -9,6 +9,7 @@ from config.errors import NotFound
 from config.phrases import say
 from gateway.access.people import Person
 from gateway.access.visibility import Readers
+from storage.listing import newest_first
 from storage.runs import queries, questions, tables
 from storage.runs.model import SCHEDULED, Run, Status
 from storage.runs.tables import runs
@@ -40,16 +41,12 @@ def visible_run(reader: Reader, person: Person, run_id: str) -> Run:
 def page(
     reader: Reader, person: Person, wanted: Wanted, before: int | None = None, limit: int = 50
 ) -> tuple[list[Run], str | None]:
-    """Newest first, and the `before` of the next page, if there is one."""
     # Only numbers are asked for first, which an index has without any row being read.
     query = select(runs.c.serial).where(Readers.only(reader, person).may_see, *_conditions(wanted))
-    if before is not None:
-        query = query.where(runs.c.serial < before)
     if words := questions.holding(wanted.words):
         query = _with_words(reader, query, words)
-    serials = reader.values(query.order_by(runs.c.serial.desc()).limit(limit + 1))
-    found = queries.matching(reader, runs.c.serial.in_(serials[:limit]))
-    return found, str(serials[limit - 1]) if len(serials) > limit else None
+    rows, following = newest_first(reader, query, runs.c.serial, before, limit)
+    return queries.matching(reader, runs.c.serial.in_([row.serial for row in rows])), following
 
 
 def _with_words(reader: Reader, query: Select[Any], words: list[ColumnElement[bool]]) -> Select[Any]:

@@ -11,6 +11,7 @@ from config.ids import DeliveryId, RunId, new_id
 from notifications.model import Notice
 from notifications.outbox.records import with_those_carried
 from notifications.tables import alerts, deliveries
+from storage.listing import newest_first
 from storage.runs import queries
 from storage.runs.model import Run
 from storage.runs.tables import runs
@@ -53,11 +54,8 @@ def open_episodes(reader: Reader, *kinds: str, run_id: RunId | None = None) -> s
 def page(
     reader: Reader, *conditions: ColumnElement[bool], before: int | None = None, limit: int = 50
 ) -> tuple[list[Alert], str | None]:
-    """Newest first, and what to pass as `before` for the next page, if there is one."""
-    query = select(alerts).where(*conditions, *([] if before is None else [alerts.c.serial < before]))
-    rows = reader.all(query.order_by(alerts.c.serial.desc()).limit(limit + 1))
-    following = str(rows[limit - 1].serial) if len(rows) > limit else None
-    return _alerts(reader, rows[:limit]), following
+    rows, following = newest_first(reader, select(alerts).where(*conditions), alerts.c.serial, before, limit)
+    return _alerts(reader, rows), following
 
 
 def behind(reader: Reader, *conditions: ColumnElement[bool]) -> list[Alert]:

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, bindparam, case, func, literal, select
 from config.errors import NotFound
 from config.ids import RunId
 from config.phrases import say
-from storage.runs.model import ACTIVE, SCHEDULED, Run, Status
+from storage.runs.model import ACTIVE, Run, Status
 from storage.runs.tables import runs
 from storage.transactions import Reader
 
@@ -39,17 +39,6 @@ def matching(reader: Reader, *conditions: ColumnElement[bool], limit: int | None
     """Newest first."""
     query = select(runs).where(*conditions).order_by(runs.c.serial.desc()).limit(limit)
     return [Run.from_row(row) for row in reader.all(query)]
-
-
-def page(
-    reader: Reader, status: Status | None, before: int | None, limit: int, *, archived: bool = False
-) -> tuple[list[Run], str | None]:
-    """Newest first, and the `before` of the next page, if there is one."""
-    conditions = [runs.c.parent_id.is_(None), runs.c.origin != SCHEDULED, runs.c.archived == archived]
-    conditions += [runs.c.status == status] if status else []
-    conditions += [] if before is None else [runs.c.serial < before]
-    found = matching(reader, *conditions, limit=limit + 1)
-    return found[:limit], str(found[limit - 1].serial) if len(found) > limit else None
 
 
 def oldest(reader: Reader, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Run]:

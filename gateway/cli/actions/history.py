@@ -3,7 +3,7 @@ from pathlib import Path
 from adapters.text import shortened
 from config.errors import Invalid
 from config.phrases import say
-from config.spelling import suggestion
+from config.spelling import not_a_choice
 from gateway.app import App
 from gateway.chat.channels import local_time
 from gateway.chat.root_message import Standing, state_of
@@ -12,7 +12,7 @@ from gateway.cli.output import Output
 from gateway.cli.running import Exit, Shell, action
 from gateway.operating import history
 from gateway.presenters import presenter_of
-from gateway.runs import reports
+from gateway.runs import browsing, reports
 from storage.runs import files, queries
 from storage.runs.model import Run, Status
 
@@ -20,11 +20,10 @@ from storage.runs.model import Run, Status
 @action()
 async def list_runs(shell: Shell, status: str | None, limit: int, *, archived: bool, as_json: bool) -> Exit:
     if status and status.lower() not in list(Status):
-        raise Invalid(say("validation.not_a_choice", typed=status, mend=suggestion(status, Status)))
+        raise Invalid(not_a_choice(status, Status))
+    wanted = browsing.Wanted(statuses=(Status(status.lower()),) if status else (), archived=archived)
     async with shell.app() as app:
-        found, following = await app.database.read(
-            queries.page, Status(status.lower()) if status else None, None, limit, archived=archived
-        )
+        found, following = await app.database.read(browsing.page, operator(), wanted, limit=limit)
     zone = shell.configuration.settings.chat.timezone
     if as_json:
         shell.console.json({"items": [reports.summary_json(run) for run in found], "next": following})
