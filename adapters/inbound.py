@@ -1,11 +1,14 @@
 """What arrives from a platform, once its own JSON has been left behind."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from adapters.message import Message
 from config.addresses import Account, Address
+
+_SPELT_OUT = re.compile(r"/([\w-]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,12 @@ class Command:
     text: str = ""
     options: Mapping[str, str] = field(default_factory=dict)
     """Options that the platform's own form collected, as they would be typed."""
+
+    @classmethod
+    def spelt_in(cls, text: str) -> "Command | None":
+        """The command that a plain message spells out, if it does."""
+        match = _SPELT_OUT.fullmatch(text)
+        return cls(match[1].lower(), match[2] or "") if match else None
 
 
 @dataclass(frozen=True)

@@ -71,10 +71,8 @@ def _under(message: Json, place: Place) -> Place:
 
 def _pasted_command(text: str, declared: Sequence[CommandSpec]) -> Command | None:
     """A command that was pasted, not picked from Discord's menu, arrives as a message."""
-    match = re.fullmatch(r"/(\w+)(?:\s+(.*))?", text, re.DOTALL)
-    if match and any(each.name == match[1].lower() for each in declared):
-        return Command(match[1].lower(), match[2] or "")
-    return None
+    command = Command.spelt_in(text)
+    return command if command and any(each.name == command.name for each in declared) else None
 
 
 def _replies_to(message: Json, place: Place) -> tuple[str, ...]:

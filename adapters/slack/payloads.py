@@ -17,7 +17,6 @@ Audience = Literal["direct", "private", "public"]
 _WRITTEN_BY_HAND = ("", "file_share", "thread_broadcast")
 _AUDIENCES: dict[str, Audience] = {"im": "direct", "mpim": "private", "group": "private"}
 _OPENING_MENTION = re.compile(r"\s*<@(\w+)")
-_TYPED_COMMAND = re.compile(r"/(\w+)(?:\s+(.*))?", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -164,9 +163,8 @@ def _addressee(event: Fields) -> str:
 
 def _content(text: str, root: str, commands: Collection[str]) -> Command | Said:
     """A slash command can neither be given in a thread nor carry files, so a message may spell one out."""
-    typed = _TYPED_COMMAND.fullmatch(text)
-    if typed and typed[1].lower() in commands:
-        return Command(typed[1].lower(), typed[2] or "")
+    if (command := Command.spelt_in(text)) and command.name in commands:
+        return command
     return Said(text, (root,) if root else ())
 
 

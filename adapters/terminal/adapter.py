@@ -1,7 +1,6 @@
 """The person at this terminal, as one more platform."""
 
 import asyncio
-import re
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -29,7 +28,6 @@ ADDRESS = Address(TERMINAL)
 
 _SENDER = Sender(ACCOUNT, "you")
 _PLACE = Place(ADDRESS, "direct")
-_COMMAND = re.compile(r"/([\w-]+)(?:@\w+)?(?:\s+(.*))?")
 _LONGEST_UPDATE = 160
 _REMEMBERED = 500
 
@@ -141,8 +139,8 @@ class TerminalAdapter:
 
     def _understood(self, typed: str) -> Command | Said | Press:
         prompt, self._prompt = self._prompt, None
-        if command := _COMMAND.fullmatch(typed):
-            return Command(command[1].lower(), command[2] or "")
+        if command := Command.spelt_in(typed):
+            return command
         if prompt:
             return Press(prompt.button, typed)
         return Press(self._buttons[typed]) if typed in self._buttons else Said(typed)

@@ -94,7 +94,6 @@ _QUESTIONS_ABOUT = {
     "crawl": crawls.question_about,
 }
 
-_TYPED_COMMAND = re.compile(r"/(\w+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 # Without its slash, a command is told from a question by what follows its name: nothing, an id or a code.
 _BARE_COMMAND = re.compile(r"([a-z]+)[.!?]?(?: +(r_\w+|\w{4}-\w{4}-\w{4}))?", re.IGNORECASE)
 _GREETINGS = ("", "hi", "hello", "hey", "مرحبا", "مساعدة")
@@ -123,8 +122,8 @@ def _entry_for(turn: Turn) -> tuple[Entry, str]:
             return BUTTONS[action], subject
         case Said(text):
             text = plainly(text)
-    if typed := _TYPED_COMMAND.fullmatch(text):  # where a slash command is not to be had, as in a thread
-        return _command(typed[1].lower(), typed[2] or "")
+    if typed := Command.spelt_in(text):  # where a slash command is not to be had, as in a thread
+        return _command(typed.name, typed.text)
     if (bare := _BARE_COMMAND.fullmatch(text)) and bare[1].lower() in SUBCOMMANDS:
         return SUBCOMMANDS[bare[1].lower()], bare[2] or ""
     if text.lower().strip("!. ") in _GREETINGS and not turn.inbound.attachments:
