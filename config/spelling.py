@@ -18,6 +18,10 @@ def suggestion(typed: str, names: Iterable[str]) -> Phrase:
     return say("common.choose_from", names=", ".join(names))
 
 
+def not_a_choice(typed: str, choices: Iterable[str]) -> Phrase:
+    return say("validation.not_a_choice", typed=typed[:40], mend=suggestion(typed, choices))
+
+
 def is_one_slip_from(typed: str, name: str) -> bool:
     """One letter added, left out, changed, or swapped with its neighbour."""
     pairs = enumerate(zip(typed, name, strict=False))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import AliasChoices, BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -14,6 +14,7 @@ from config.redaction import redact
 from config.spelling import suggestion
 
 Location = Sequence[str | int]
+M = TypeVar("M", bound=BaseModel)
 
 _LONGEST_ECHO = 60
 _EXPECTED = {
@@ -65,8 +66,12 @@ def problems_in(error: ValidationError, model: type[BaseModel]) -> list[Problem]
     return sorted(problems, key=lambda problem: not problem.is_unknown_name)
 
 
-def as_invalid(error: ValidationError, model: type[BaseModel]) -> Invalid:
-    return Invalid(sentences(*(problem.phrase for problem in problems_in(error, model)[:3])))
+def validated(model: type[M], fields: object) -> M:
+    """Raises `Invalid` with the first three problems."""
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise Invalid(sentences(*(problem.phrase for problem in problems_in(error, model)[:3]))) from None
 
 
 def model_at(model: type[BaseModel], location: Location) -> type[BaseModel] | None:

@@ -1,17 +1,15 @@
 """What a caller may ask of the service, read the same way from every door."""
 
 import re
-from collections.abc import Mapping
 from datetime import timedelta
-from typing import Annotated, TypeVar
+from typing import Annotated
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from config.errors import Invalid
 from config.phrases import say
 from config.settings.alerts import Matcher
-from config.settings.section import Many, Section, written
-from config.validation import as_invalid
+from config.settings.section import Many, written
 
 LONGEST_SILENCE = timedelta(days=90)
 
@@ -31,8 +29,6 @@ STRETCH = re.compile(
     rf"(\d{{1,6}}(?:\.\d{{1,3}})?|\b(?:{'|'.join(_NUMBERS)})(?= )) ?({'|'.join(_UNITS)})(?![^\W\d])",
     re.IGNORECASE,
 )
-
-S = TypeVar("S", bound=Section)
 
 
 def _duration(typed: str) -> timedelta:
@@ -60,10 +56,3 @@ class SilenceRequest(Matcher):
 def seconds_in(typed: str) -> str:
     """A bare number is seconds already."""
     return typed if typed.isdecimal() else str(round(_duration(typed).total_seconds()))
-
-
-def read(shape: type[S], fields: Mapping[str, object]) -> S:
-    try:
-        return shape.model_validate(fields)
-    except ValidationError as error:
-        raise as_invalid(error, shape) from None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from config.addresses import TERMINAL, Address
 from config.errors import Invalid
 from config.phrases import Phrase, say, sentences
-from config.spelling import suggestion
+from config.spelling import not_a_choice
 from gateway.chat.channels import local_time
 from gateway.chat.grammar import first_word
 from gateway.chat.starting import start
@@ -27,8 +27,7 @@ def library(turn: Turn, words: str) -> Reply:
     if action in ("", "list"):
         return _describe(turn, name) if name else _list(turn)
     if action not in _ACTIONS:
-        mend = suggestion(action, ["list", *_ACTIONS])
-        raise Invalid(say("validation.not_a_choice", typed=action[:40], mend=mend))
+        raise Invalid(not_a_choice(action, ["list", *_ACTIONS]))
     if not name:
         raise Invalid(say(f"library.usage_{action}"))
     return _ACTIONS[action](turn, name, rest)

@@ -9,7 +9,7 @@ from config.phrases import say
 from config.redaction import redact
 from config.secrets import cleaned
 from config.settings.models import ROLES, USUAL_ENDPOINTS, usual_provider
-from config.spelling import suggestion
+from config.spelling import not_a_choice
 from gateway.access.people import Person
 from gateway.overrides import editable, layers, store
 from gateway.overrides.current import SECRET, Current
@@ -105,7 +105,7 @@ def adopt_key(tx: Transaction, current: Current, by: Person) -> None:
 def set_role(tx: Transaction, role: str, text: str, by: Person) -> None:
     """Without a text, the role goes back to its file or its default."""
     if role not in ROLES:
-        raise NotFound(say("validation.not_a_choice", typed=role[:40], mend=suggestion(role, ROLES)))
+        raise NotFound(not_a_choice(role, ROLES))
     _put(tx, "role", role, _checked_text(text) or None)
     change = say("overrides.audit_role", role=role) if text else say("overrides.audit_role_reset", role=role)
     audit.record(tx, by.account, change)

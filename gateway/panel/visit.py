@@ -11,12 +11,12 @@ from zoneinfo import ZoneInfo
 
 from aiohttp import web
 from multidict import MultiDict
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from yarl import URL
 
 from adapters.message import File
 from config.phrases import LANGUAGES, Language, Phrase
-from config.validation import as_invalid
+from config.validation import validated
 from gateway.access.people import Person
 from gateway.access.tokens import Tokens
 from gateway.app import App
@@ -119,10 +119,7 @@ class Visit:
         given = {
             name: value for name, value in self.url.query.items() if value and name in shape.model_fields
         }
-        try:
-            return shape.model_validate(given)
-        except ValidationError as error:
-            raise as_invalid(error, shape) from None
+        return validated(shape, given)
 
     def with_query(self, **changes: object) -> str:
         """This page's address with some parameters changed. None takes one away."""

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
-from config.validation import as_invalid
+from config.validation import validated
 
 
 class Request(BaseModel):
@@ -13,10 +13,7 @@ class Request(BaseModel):
 
     @classmethod
     def read(cls, values: Mapping[str, object]) -> Self:
-        try:
-            return cls.model_validate(values)
-        except ValidationError as error:
-            raise as_invalid(error, cls) from None
+        return validated(cls, values)
 
 
 def lowered(value: object) -> object:

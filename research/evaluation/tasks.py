@@ -12,7 +12,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    ValidationError,
     model_validator,
 )
 
@@ -20,7 +19,7 @@ from config.errors import Invalid
 from config.phrases import say
 from config.spelling import suggestion
 from config.typed_files import parse_toml, read_typed_file
-from config.validation import as_invalid
+from config.validation import validated
 from research.question import checked_question
 from research.reporting.runlog import TARGET_AGE_DAYS, TARGETS
 
@@ -124,9 +123,9 @@ def _values(path: Path) -> dict[str, Any]:
 
 def _validated(model: type[M], values: dict[str, Any], file: str, number: int | None = None) -> M:
     try:
-        return model.model_validate(values)
-    except ValidationError as error:
-        why = as_invalid(error, model).phrase
+        return validated(model, values)
+    except Invalid as error:
+        why = error.phrase
         if number is None:
             raise Invalid(say("tasks.in_file", file=file, why=why)) from None
         raise Invalid(say("tasks.in_task", file=file, number=number, why=why)) from None

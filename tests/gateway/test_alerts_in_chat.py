@@ -3,9 +3,10 @@ import re
 import pytest
 
 from config.errors import Invalid
+from config.validation import validated
 from gateway.access.people import Person
 from gateway.alerts.chat.words import read_words
-from gateway.alerts.requests import SilenceRequest, read
+from gateway.alerts.requests import SilenceRequest
 from notifications import receipts
 from tests.fakes.platform import Fault
 from tests.gateway.talking import ANSWER, QUESTION, pressed, report, results, run_id, told
@@ -202,7 +203,7 @@ def test_everyday_words_name_alerts(typed, fields):
 
 def test_a_time_may_be_written_in_many_ways_but_needs_its_unit():
     for typed in ("2h", "2 Hours", "two hours", "120m", "1h60min", "1.5h 30 minutes", "٢ ساعة"):
-        assert read(SilenceRequest, {"duration": typed}).duration.total_seconds() == 7200, typed
+        assert validated(SilenceRequest, {"duration": typed}).duration.total_seconds() == 7200, typed
     for typed in ("2", "", "0h", "-2h", "2 months", "soon"):
         with pytest.raises(Invalid):
-            read(SilenceRequest, {"duration": typed})
+            validated(SilenceRequest, {"duration": typed})

@@ -7,9 +7,10 @@ from config.errors import Invalid
 from config.phrases import Phrase, say
 from config.settings.alerts import EVENTS, Matcher, Route
 from config.spelling import suggestion
+from config.validation import validated
 from gateway.alerts.chat.words import Reading, is_a_slip, read_words, refuse_urls
 from gateway.alerts.lines import route_line, verdict_lines
-from gateway.alerts.requests import read, seconds_in
+from gateway.alerts.requests import seconds_in
 from gateway.chat.buttons import Action
 from gateway.chat.grammar import first_word
 from gateway.chat.turn import Handler, Reply, Turn
@@ -51,7 +52,7 @@ def notify(turn: Turn, words: str) -> Reply:
     if words:
         reading = read_words(words)
         reading.refuse_the_others(["me", "off"])
-        wishes = [read(Matcher, {"events": "run.*"} | reading.fields)]
+        wishes = [validated(Matcher, {"events": "run.*"} | reading.fields)]
         alerting.notify(turn.tx, person, wishes[0])
     return turn.reply(
         say("routing.notify_on", what=described(wishes[0])) if wishes else say("routing.notify_off")
@@ -83,7 +84,7 @@ def _add(turn: Turn, words: str) -> Reply:
         fields.setdefault("timezone", turn.channel.timezone)
     if "group_seconds" in fields:
         fields["group_seconds"] = seconds_in(str(fields["group_seconds"]))
-    new = read(Route, fields)
+    new = validated(Route, fields)
     twins = (
         each for each in alerting.routes.all(turn.tx) if each.model_copy(update={"name": new.name}) == new
     )
@@ -118,7 +119,7 @@ def _explain(turn: Turn, words: str) -> Reply:
     reading = read_words(words.replace(named[0], "") if named else words)
     reading.refuse_the_others()
     if reading.fields:
-        matcher = read(Matcher, reading.fields)
+        matcher = validated(Matcher, reading.fields)
         event = next((each for each in EVENTS if not mismatch(matcher, each, run)), "run.failed")
     else:
         event = f"run.{run.status}" if run and f"run.{run.status}" in EVENTS else "run.failed"

@@ -5,10 +5,11 @@ import re
 from config.errors import Invalid
 from config.phrases import say
 from config.settings.alerts import ADMINS
+from config.validation import validated
 from gateway.alerts.chat.routes import routes_here
 from gateway.alerts.chat.words import read_words
 from gateway.alerts.lines import silence_line
-from gateway.alerts.requests import STRETCH, SilenceRequest, read
+from gateway.alerts.requests import STRETCH, SilenceRequest
 from gateway.chat.buttons import Action
 from gateway.chat.grammar import first_word
 from gateway.chat.turn import Reply, Turn
@@ -74,4 +75,4 @@ def _request(turn: Turn, text: str) -> SilenceRequest:
     reading.refuse_the_others(names)
     routes = named or ([] if is_everywhere else [each.name for each in routes_here(turn)])
     fields = {"duration": duration[0], "routes": routes, "reason": "".join(reason).strip('"') or None}
-    return read(SilenceRequest, fields | reading.fields)
+    return validated(SilenceRequest, fields | reading.fields)

@@ -52,7 +52,7 @@ _TOKEN = re.compile(r"""(?P<name>[a-z_]+)[:=](?P<value>"[^"]*"|\S+)|[^\s,،]+"""
 @dataclass
 class Reading:
     fields: dict[str, object] = field(default_factory=dict)
-    """For `requests.read`, which checks them."""
+    """As they were typed, and not yet validated."""
     known: list[str] = field(default_factory=list)
     """The words that named alerts."""
     others: list[str] = field(default_factory=list)

@@ -8,7 +8,7 @@ from config.addresses import TERMINAL, access_entry
 from config.errors import Invalid
 from config.phrases import LANGUAGES, say
 from config.settings.section import time_zone
-from config.spelling import suggestion
+from config.spelling import not_a_choice, suggestion
 from gateway.access import granting
 from gateway.access.people import Role
 from gateway.chat import errands
@@ -28,7 +28,7 @@ _SETTING_NAMES = {"lang": "language", "tz": "timezone", "time_zone": "timezone"}
 def _language(typed: str) -> str:
     language = _LANGUAGE_NAMES.get(typed.lower(), typed.lower())
     if language not in LANGUAGES:
-        raise Invalid(say("validation.not_a_choice", typed=typed[:40], mend=suggestion(typed, LANGUAGES)))
+        raise Invalid(not_a_choice(typed, LANGUAGES))
     return language
 
 
@@ -77,7 +77,7 @@ def access(turn: Turn, words: str) -> Reply:
         ]
         return Reply(turn.message(lines, say("access.usage")), for_sender_only=True)
     if change not in _CHANGES:
-        raise Invalid(say("validation.not_a_choice", typed=change[:40], mend=suggestion(change, _CHANGES)))
+        raise Invalid(not_a_choice(change, _CHANGES))
     crowds = {str(turn.inbound.place.address.whole_chat), *turn.inbound.sender.groups}
     crowds.discard(str(turn.person.account))
     entry = _entry(turn, who)

@@ -7,12 +7,13 @@ from config.addresses import TERMINAL
 from config.ids import DeliveryId
 from config.phrases import say, sentences
 from config.settings.alerts import Route
+from config.validation import validated
 from gateway import platforms
 from gateway.alerts import as_json as views
 from gateway.alerts.building import open_hooks
 from gateway.alerts.lines import route_line, silence_line, verdict_lines
 from gateway.alerts.receipts_json import receipt_json, receipts_json
-from gateway.alerts.requests import SilenceRequest, read
+from gateway.alerts.requests import SilenceRequest
 from gateway.app import App
 from gateway.cli.operator import operator
 from gateway.cli.running import Exit, Shell, action
@@ -43,7 +44,7 @@ async def list_routes(shell: Shell, *, as_json: bool) -> Exit:
 
 @action()
 async def add_route(shell: Shell, fields: Mapping[str, object], *, as_json: bool) -> Exit:
-    route = read(Route, fields)
+    route = validated(Route, fields)
     async with shell.app() as app:
         await app.database.write(app.services.alerting.add_route, route, operator())
         await _show_route(shell, app, route, as_json=as_json)
@@ -83,7 +84,7 @@ async def explain(shell: Shell, event: str, run_id: str | None, *, as_json: bool
 
 @action()
 async def silence(shell: Shell, fields: Mapping[str, object], *, as_json: bool) -> Exit:
-    request = read(SilenceRequest, fields)
+    request = validated(SilenceRequest, fields)
     async with shell.app() as app:
         begun = await app.database.write(app.services.alerting.silence, request, operator())
     if as_json:

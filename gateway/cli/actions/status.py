@@ -13,7 +13,7 @@ from rich.text import Text
 from adapters.text import harmless, one_line
 from config.errors import Invalid
 from config.phrases import LANGUAGES, Phrase, say
-from config.spelling import suggestion
+from config.spelling import not_a_choice
 from gateway.app import App
 from gateway.cli.console import Console
 from gateway.cli.running import Exit, Shell, action
@@ -47,7 +47,7 @@ async def status(
 
 def _checked(language: str) -> str:
     if language.lower() not in LANGUAGES:
-        raise Invalid(say("validation.not_a_choice", typed=language, mend=suggestion(language, LANGUAGES)))
+        raise Invalid(not_a_choice(language, LANGUAGES))
     return language.lower()
 
 

@@ -7,11 +7,11 @@ from typing import Any, TypeVar, get_args
 
 from aiohttp import web
 from aiohttp.http_exceptions import HttpProcessingError
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from config.errors import Invalid
 from config.phrases import say
-from config.validation import Problem, as_invalid
+from config.validation import Problem, validated
 from gateway.http.api.operation import Json
 from gateway.http.problems import BadBody
 
@@ -85,10 +85,7 @@ def _is_meant(shape: type[BaseModel], fields: Mapping[str, Any]) -> bool:
 def _read(shape: type[M], fields: Mapping[str, Any]) -> M:
     for location in _unstorable_in(fields, ()):
         raise Invalid(Problem(location, say("api.not_text")).phrase)
-    try:
-        return shape.model_validate(fields)
-    except ValidationError as error:
-        raise as_invalid(error, shape) from None
+    return validated(shape, fields)
 
 
 def _unstorable_in(value: object, location: tuple[str | int, ...]) -> Iterator[tuple[str | int, ...]]:

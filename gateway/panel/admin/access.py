@@ -5,7 +5,7 @@ from aiohttp import web
 from config.addresses import access_entry
 from config.errors import Invalid
 from config.phrases import say
-from config.spelling import suggestion
+from config.spelling import not_a_choice
 from gateway.access import granting, requests
 from gateway.access.people import Role
 from gateway.panel.admin.reading import Paged
@@ -27,7 +27,7 @@ async def _people(visit: Visit) -> web.Response:
 async def _set_role(visit: Visit) -> web.Response:
     entry, role = access_entry(visit.text("entry")), visit.text("role")
     if role not in list(Role):
-        raise Invalid(say("validation.not_a_choice", typed=role[:40], mend=suggestion(role, Role)))
+        raise Invalid(not_a_choice(role, Role))
     done = await visit.app.database.write(
         granting.set_role, visit.app.services, entry, Role(role), visit.person
     )

@@ -9,8 +9,9 @@ from pydantic import BaseModel
 from config.errors import FootnotesError
 from config.phrases import Phrase, say
 from config.settings.alerts import ADMINS, EVENTS, HOOKS, Route
+from config.validation import validated
 from gateway.alerts.lines import remarks_on
-from gateway.alerts.requests import SilenceRequest, read, seconds_in
+from gateway.alerts.requests import SilenceRequest, seconds_in
 from gateway.panel.admin.reading import ticked
 from gateway.panel.page import Nav, get, post
 from gateway.panel.visit import Visit
@@ -77,7 +78,7 @@ async def _add(visit: Visit) -> web.Response:
     if "group_seconds" in fields:
         fields["group_seconds"] = seconds_in(visit.text("group_seconds"))
     fields["content"] = not fields.pop("bare", None)
-    route = read(Route, fields)
+    route = validated(Route, fields)
     await visit.app.database.write(visit.app.services.alerting.add_route, route, visit.person)
     return await visit.redirect(PATH, say("admin.route_added", name=route.name))
 
@@ -120,7 +121,7 @@ async def _silences(visit: Visit) -> web.Response:
 
 
 async def _silence(visit: Visit) -> web.Response:
-    asked = read(SilenceRequest, _fields(visit, "events", "routes"))
+    asked = validated(SilenceRequest, _fields(visit, "events", "routes"))
     await visit.app.database.write(visit.app.services.alerting.silence, asked, visit.person)
     return await visit.redirect(visit.back, say("admin.silence_begun"))
 
