@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import stdev
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -120,6 +121,9 @@ class Names:
     def from_the_passage(self, pair: Pair, chance: random.Random) -> str | None:
         return self._swap(pair, chance, [match[0] for match in self._in(pair.passages[0])])
 
+    def is_one(self, text: str) -> bool:
+        return bool(_CAPITALISED.fullmatch(text) and self._rare(text))
+
     def _swap(self, pair: Pair, chance: random.Random, others: Sequence[str]) -> str | None:
         others = [name for name in others if not any(word in pair.claim for word in name.split())]
         if not (found := self._in(pair.claim)) or not others:
@@ -134,6 +138,24 @@ class Names:
 
     def _rare(self, name: str) -> list[str]:
         return [word for word in name.split() if word.lower() not in self._lower]
+
+
+class Answers:
+    """The names that answer XQuAD's questions: capitalised in English, and so known in each language."""
+
+    def __init__(self, data: Path, code: str) -> None:
+        english = {each["id"]: each["answers"][0] for each in _lines(data / "xquad-en-questions.jsonl")}
+        asked = _lines(data / f"xquad-{code}-questions.jsonl")
+        texts = {each["id"]: each["text"] for each in _lines(data / f"xquad-{code}-docs.jsonl")}
+        names = Names([Pair("", paragraphs(data, "en"))])
+        found = {each["answers"][0] for each in asked if names.is_one(english.get(each["id"], ""))}
+        self._all = sorted(name for name in found if code == "en" or not re.search("[A-Za-z]", name))
+        self.questions = [Pair(each["question"], [texts[each["doc_ids"][0]]]) for each in asked]
+
+    def without_capitals(self, pair: Pair, chance: random.Random) -> str | None:
+        found = [name for name in self._all if name in pair.claim]
+        others = [name for name in self._all if name not in pair.passages[0]]
+        return pair.claim.replace(chance.choice(found), chance.choice(others).lower()) if found else None
 
 
 def negate(pair: Pair, chance: random.Random) -> str | None:
@@ -164,8 +186,21 @@ def report_rules(title: str, pairs: Sequence[Pair], alterations: dict[str, Alter
 
 
 def paragraphs(data: Path, code: str) -> list[str]:
-    lines = (data / f"xquad-{code}-docs.jsonl").read_text(encoding="utf-8").splitlines()
-    return [json.loads(line)["text"] for line in lines]
+    return [each["text"] for each in _lines(data / f"xquad-{code}-docs.jsonl")]
+
+
+def _lines(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def report_caseless(data: Path, code: str) -> None:
+    """A question rewords its paragraph and invents nothing, so it shows what the rules for names cost."""
+    answers, texts = Answers(data, code), paragraphs(data, code)
+    copied = list(sentences_against(texts, texts))
+    report_rules(f"names without capitals in {code}", copied, {"name": answers.without_capitals})
+    faults = Counter(fault.code for pair in answers.questions if (fault := first_layer(pair)))
+    print(f"  questions refused for a name: {faults['name_absent'] / len(answers.questions):.1%} of", end=" ")
+    print(len(answers.questions))
 
 
 def sentences_against(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[Pair]:
@@ -187,6 +222,8 @@ def main(data: Path) -> None:
     }
     report_rules("supported claims", [row.pair for row in rows if row.supported], every)
     report_rules("sentences copied from their paragraph", copied, every)
+    for code in ("en", "ar", "zh"):
+        report_caseless(data, code)
     for code in ("de", "ar", "zh"):
         other = paragraphs(data, code)
         report_rules(f"English against {code}", list(sentences_against(english, other)), facts)

@@ -3,6 +3,7 @@
 from research.claims.accuracy import Accuracy, accuracy_of
 from research.claims.agreement import Disagreement, disagreement, links_in, unknown_facts, unquoted
 from research.claims.checker import Checker, Judgement, Pair, check_claims
+from research.claims.conflicts import Said, conflict
 from research.claims.word_checker import WordChecker
 
 __all__ = [
@@ -11,9 +12,11 @@ __all__ = [
     "Disagreement",
     "Judgement",
     "Pair",
+    "Said",
     "WordChecker",
     "accuracy_of",
     "check_claims",
+    "conflict",
     "disagreement",
     "links_in",
     "unknown_facts",

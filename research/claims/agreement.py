@@ -7,9 +7,10 @@ from typing import Literal
 import regex
 
 from config.phrases import Phrase, say
+from research.claims.caseless import caseless_names
 from research.claims.dates import stray_date, take_dates
 from research.claims.mentions import Mentions
-from research.claims.names import names
+from research.claims.names import capitalised_names
 from research.claims.numerals import Figure, figures
 from research.claims.polarity import negation, reversed_comparison
 from research.claims.quantities import stray_figure
@@ -96,14 +97,14 @@ def _stray_facts(
     if not wording.is_translated:
         yield from _stray_quotations(claim.text, setting.text)
     yield from _stray_numbers(claim, source, "\n".join(context), calculated)
-    if not (named := list(names(take_dates(claim)[1], is_heading=is_heading))):
-        return
+    undated = take_dates(claim)[1]
     mentions = Mentions(setting, claim.language)
-    for name in named:
+    for name in (*capitalised_names(undated, is_heading=is_heading), *caseless_names(undated)):
         if not mentions.holds(name) and (name.is_certain or mentions.has_one_in_place_of(name)):
             yield Disagreement("name_absent", name.text)
         elif name.is_certain and not is_heading and mentions.displaces(name):
             yield Disagreement("name_differs", name.text)
+    yield from (Disagreement("name_absent", name.text) for name in mentions.stand_ins(undated))
 
 
 def _stray_links(claim: str, source: str) -> Iterator[Disagreement]:

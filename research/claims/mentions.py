@@ -1,22 +1,33 @@
 """Whether a text mentions a name: as it stands, inflected, abbreviated, translated or in another script."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise, permutations, takewhile
+from itertools import groupby, pairwise, permutations, takewhile
 
 import regex
 
-from research.claims.names import WORD, Name, capitalised_names, is_ordinary, looks_common, without_particle
+from research.claims.names import (
+    WORD,
+    Name,
+    capitalised_names,
+    is_ordinary,
+    looks_common,
+    name_at,
+    without_particle,
+)
 from research.claims.places import other_names
 from research.claims.sounds import can_be_sounded, skeletons, sounds_among
 from research.claims.vocabulary import fold, vocabulary
 from research.claims.wording import Text, is_latin
+from research.text.languages import language
+from research.text.tokens import is_unspaced
 
 _ENDINGS = regex.compile(
     r"|e?s|[aeoy]|i?ans?|n|s[mt]s?|is[mt]s?|ese|ish|i|ic|en|er|ern|ien|isch\w{0,2}|\p{Cyrillic}{1,3}"
 )
 _SHORTEST_STEM = 4
 _SAME_PLACE = 4  # words in common round two names
+_STANDS_FOR = 3  # and round a name and other words
 _LINKING = frozenset({"of", "and", "for", "the", "on", "in", "de", "für", "und"})
 
 
@@ -53,6 +64,22 @@ class Mentions:
             each.surroundings.after[:length] == following[:length] for each in self._names
         )
 
+    def stand_ins(self, claim: Text) -> Iterator[Name]:
+        """Words that the text lacks, where it has a name in the same wording. They need no capital."""
+        for sentence in claim.sentences if claim.language == self._source.language else ():
+            for is_new, group in groupby(WORD.finditer(sentence), lambda word: self._is_new(word[0])):
+                run = list(group)
+                if not is_new or all(looks_common(word[0], self._ours) for word in run):
+                    continue
+                name = name_at(run, sentence, self._ours)
+                if not self.holds(name) and any(_stands_for(name, each, sentence) for each in self._names):
+                    yield name
+
+    def _is_new(self, word: str) -> bool:
+        return (
+            word.islower() and fold(word) not in self._words and word not in language(self._ours).stop_words
+        )
+
     def _may_be_one(self, name: Name, other: Name) -> bool:
         """One holds the other, or the text joins them: "Ada Lovelace" joins Ada and Lovelace."""
         if any(
@@ -71,12 +98,19 @@ class Mentions:
             return word in self._written or plain in self._initials
         if plain in self._words or any(_is_inflection(plain, other) for other in self._words):
             return True
+        if is_unspaced(word):
+            return self._has_unspaced(word)
         if word.upper() == word.lower():  # such scripts join particles and endings to a name
             return without_particle(plain).rstrip("اه") in self._running
         if word.removesuffix("s").isupper():
             return fold(word.removesuffix("s")) in self._initials
         is_joined = len(plain) > 5 and regex.search(rf" {' ?'.join(plain)} ", self._running)
         return bool(is_joined) or (self._ours == "de" and len(plain) > 4 and plain in self._running)
+
+    def _has_unspaced(self, word: str) -> bool:
+        """Where a name ends is a guess, so it may have taken in a neighbour, or be two names in a row."""
+        is_known = [regex.sub(r"\W", " ", word[at : at + 2]) in self._running for at in range(len(word) - 1)]
+        return any(is_known) and all(map(any, pairwise(is_known[1:-1] if len(word) > 4 else is_known)))
 
     def _is_shortened(self, words: Sequence[str]) -> bool:
         initials = "".join(word[0] for word in words)
@@ -94,6 +128,8 @@ class Mentions:
     def _may_be_translated(self, name: Name, missing: list[str]) -> bool:
         if not can_be_sounded(self._source.text):
             return True
+        if not can_be_sounded(name.text):
+            return bool(self._names) or not is_latin(self._source.text)
         if self._ours == "de":  # any noun has a capital, but two side by side are a name
             is_a_name = len(missing) > 1 and " " in name.text and not looks_common(missing[0], "de")
             return not is_a_name or any(sounds_among(word, self._sounds) for word in missing)
@@ -123,6 +159,15 @@ class Mentions:
             ).lower()
 
         return f"{initials(self._written)} {initials(word for word in self._written if word not in _LINKING)}"
+
+
+def _stands_for(words: Name, name: Name, claim: str) -> bool:
+    """A description, as in "the engineer built it", has a word before it that the name does not have."""
+    ours, theirs = words.surroundings, name.surroundings
+    is_framed_alike = ours.before[:1] == theirs.before[:1] and (
+        ours.after[:1] == theirs.after[:1] or ours.after in ((), (".",))
+    )
+    return is_framed_alike and ours.likeness(theirs) >= _STANDS_FOR and name.text not in claim
 
 
 def _is_inflection(word: str, other: str) -> bool:

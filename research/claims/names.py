@@ -1,14 +1,13 @@
-"""Finds the names in a claim: by their capitals, or else by what they are and what stands before them."""
+"""Finds the names in a text by their capitals."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import regex
 
-from research.claims.places import countries
 from research.claims.surroundings import Surroundings
 from research.claims.vocabulary import fold, units, vocabulary
-from research.claims.wording import Text, is_latin
+from research.claims.wording import Text
 from research.text.languages import language
 
 WORD = regex.compile(r"(?:\p{Lu}\.){2,}|[\p{Latin}\p{Mn}]+|[^\W\d_\p{Latin}]+")
@@ -27,8 +26,6 @@ _GERMAN_DETERMINER = regex.compile(
     r"(?ir)(?:\b(?:d[eia][ermns]|k?ein|[aiv]o?m|zu[mr]|beim|ins|pro)|\d|\b\p{Ll}{3,}e[mnrs]?) $"
 )
 _GERMAN_VERB = regex.compile(r"\b(?:wurden?|\w+[^s]te|gegen|neben|zwischen|unter|oder|über) $")
-_NO_CAPITALS = regex.compile(r"[\p{Lo}--\p{Latin}]{2}", regex.V1)
-_ARABIC_COMMON = regex.compile(r"^(?:[وفبك]?ال|لل)|(?:ة|ات|[اً]ً?)$")
 _ARABIC_PARTICLE = regex.compile(r"^[وفبل](?=...)")
 
 
@@ -42,23 +39,15 @@ class Name:
     is_in_a_list: bool
 
 
-def names(text: Text, *, is_heading: bool = False) -> Iterator[Name]:
-    yield from capitalised_names(text, is_heading=is_heading)
-    for sentence in text.sentences:
-        yield from (
-            _name([word], sentence, text.language) for word in _uncapitalised(sentence, text.language)
-        )
-
-
 def capitalised_names(text: Text, *, is_heading: bool = False) -> Iterator[Name]:
     for sentence in text.sentences:
         in_title_case = is_heading and _is_in_title_case(sentence, text.language)
         for run in _runs(sentence):
             if kept := _named_part(run, text.language, in_title_case):
-                yield _name(kept, sentence, text.language)
+                yield name_at(kept, sentence, text.language)
 
 
-def _name(run: list[regex.Match[str]], sentence: str, code: str) -> Name:
+def name_at(run: list[regex.Match[str]], sentence: str, code: str) -> Name:
     start, end = run[0].start(), run[-1].end()
     text, before, after = sentence[start:end], sentence[:start], sentence[end:]
     is_lone_opener = len(run) == 1 and text.istitle() and "." not in text and _OPENS.search(before)
@@ -82,27 +71,6 @@ def is_ordinary(word: str, code: str) -> bool:
 def without_particle(word: str) -> str:
     """Arabic joins "and", "in" and "for" to the word after them."""
     return _ARABIC_PARTICLE.sub("", word)
-
-
-def _uncapitalised(sentence: str, code: str) -> Iterator[regex.Match[str]]:
-    known, in_latin = vocabulary(code), is_latin(sentence)
-    introduced = {cue.end() + 1 for cue in known.introduces.finditer(sentence)}
-    places = countries(code) if code == "ar" else frozenset[str]()
-    for word in WORD.finditer(sentence):
-        if any(map(str.isupper, word[0])) or is_ordinary(word[0], code):
-            continue
-        forms = {fold(word[0]), fold(without_particle(word[0]))}
-        if (
-            forms & known.given_names
-            or forms & places
-            or (in_latin and _NO_CAPITALS.match(word[0]))
-            or (word.start() in introduced and _may_be_a_name(word[0], code))
-        ):
-            yield word
-
-
-def _may_be_a_name(word: str, code: str) -> bool:
-    return not (looks_common(word, code) or _PLURAL.search(word) or _ARABIC_COMMON.search(word))
 
 
 def _runs(sentence: str) -> Iterator[list[regex.Match[str]]]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 
-from research.claims.vocabulary import fold
+from research.claims.vocabulary import fold, vocabulary
 
 _ENGLISH = {
     "US": "US|USA|America|American|Americans|United States of America",
@@ -32,10 +32,11 @@ def other_names(name: str, ours: str, theirs: str) -> set[str]:
 
 
 @cache
-def countries(code: str) -> frozenset[str]:
-    """Their names in one language, folded."""
+def places(code: str) -> frozenset[str]:
+    """The countries, and the cities that name a time zone, folded. Not those that are also common words."""
     keyed = _names(code).items()
-    return frozenset(name for key, names in keyed if len(key) == 2 and key.isupper() for name in names)
+    found = (names for key, names in keyed if "/" in key or (len(key) == 2 and key.isupper()))
+    return frozenset().union(*found) - vocabulary(code).also_common
 
 
 @cache

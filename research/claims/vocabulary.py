@@ -45,6 +45,13 @@ class Vocabulary:
     translates: Pattern
     introduces: Pattern
     given_names: frozenset[str]
+    name_forms: Pattern
+    also_common: frozenset[str]
+    attributes: Pattern
+    parts_clauses: Pattern
+    qualifies: Pattern
+    senses: tuple[tuple[str, ...], ...]
+    empty: str
 
 
 def fold(text: str) -> str:
@@ -86,6 +93,13 @@ def vocabulary(code: str) -> Vocabulary:
         translates=_whole(pattern("translates")),
         introduces=_whole(pattern("introduces")),
         given_names=frozenset(fold(entry.get("given_names", "")).split()),
+        name_forms=regex.compile(pattern("name_forms")),
+        also_common=frozenset(fold(entry.get("also_common", "")).split()),
+        attributes=regex.compile(f"(?i){pattern('attributes')}"),
+        parts_clauses=regex.compile(rf"[,;](?= |\p{{Han}})|[،(]|{pattern('joins')}"),
+        qualifies=_whole(pattern("qualifies")),
+        senses=tuple(tuple(each.split()) for each in entry.get("senses", ())),
+        empty=entry.get("empty", ""),
         ordinary=frozenset(entry.get("ordinary", "").split()),
         ending=regex.compile(rf"\w{{3}}(?:{pattern('endings')})$"),
     )

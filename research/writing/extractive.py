@@ -5,6 +5,7 @@ from itertools import chain, combinations, islice
 
 from config.phrases import Phrase, say
 from research.brief import Brief
+from research.claims import Said, conflict
 from research.evidence import asking
 from research.evidence.asking import Question
 from research.evidence.passages import Passage
@@ -16,7 +17,7 @@ from research.stages.planning import Plan
 from research.text.sentences import introduces
 from research.writing import sections
 from research.writing.answer import EXPLAINED, Answer
-from research.writing.claims import Quoter, figures
+from research.writing.claims import Quoter
 from research.writing.draft import Draft
 from research.writing.excerpts import excerpt, stands_alone
 from research.writing.summary import summarise
@@ -130,12 +131,10 @@ class _Composition:
         return list(chain.from_iterable(islice(excerpts, count)))
 
     def _disputes(self, question: Question) -> Iterator[Contradiction]:
-        """Two sources that answer in the same words and with different figures."""
+        """Two sources whose answers cannot both be true."""
         rivals = [match.passage for match in self._answers(question)[:_RIVALS_COMPARED]]
         for one, other in combinations(rivals, 2):
-            ours, theirs = figures(one), figures(other)
-            same_words = set(one.terms) - ours == set(other.terms) - theirs
-            if same_words and one.page is not other.page and len(ours - theirs) == len(theirs - ours) == 1:
+            if one.page is not other.page and conflict(_said(one), _said(other)):
                 yield Contradiction(
                     first=next(self._quoter.evidence(one)), second=next(self._quoter.evidence(other))
                 )
@@ -143,6 +142,10 @@ class _Composition:
     def _words_missing(self) -> tuple[Phrase, ...]:
         words = self._pool.unmentioned(self._brief.question.text)
         return (say("research.words_missing", words=", ".join(words)),) if words else ()
+
+
+def _said(passage: Passage) -> Said:
+    return Said(passage.text, passage.page.document.title)
 
 
 def _takes_room_in_passing(passage: Passage, scales: Scales) -> bool:
