@@ -72,7 +72,9 @@ async def _research(bench: Workbench) -> Ending | Gate:
 async def reported(bench: Workbench, plan: Plan, gathered: Gathered) -> Ending | Gate:
     composer = Composer(bench.brief, plan, bench.registry.pool, bench.counsel, bench.offload)
     author = await composer.author(gathered.findings, bench.home)
-    checked = await composer.compose(author, was_examined=bool(gathered.findings))
+    checked = await composer.compose(
+        author, was_examined=bool(gathered.findings), disputes=gathered.contradictions
+    )
     dossier = assembly.Dossier(
         log=await bench.log(gathered.queries, gathered.readings),
         gaps=await bench.offload(shortfalls.gaps, bench.brief, plan, gathered),

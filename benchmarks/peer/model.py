@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from itertools import cycle, islice
 
 from benchmarks.peer.subjects import TOPICS
+from research.crew.executor import MOST_CHOSEN
 from tests.fakes.models import Asked
-from tests.fakes.models.sensible import job_of, keywords, line, numbered, sensible
+from tests.fakes.models.sensible import job_of, keywords, line, numbered, sensible, tasks_of
 
 CHECKING = ("Verdicts", "Rewrites")
 INVENTED_FIGURES = tuple(f"{7019 + 613 * number}" for number in range(8))
 INVENTED_SOURCES = tuple(f"https://journal-{number}.invalid/study" for number in range(8))
 
 _MOST_SENTENCES = 50  # about the 1,200 words that the peer asks for
-_QUOTES_CHOSEN = 6
 _SENTENCE = re.compile(r"(?:^|(?<=\. ))[A-Z][^.|]{40,300}\.(?= |$)")
 _EXCERPT = re.compile(r"Source: (\S+)\nTitle: .*\nContent: ((?s:.*?))(?=Source: http|\Z)")
 
@@ -32,9 +32,9 @@ class Script:
             case "ResearchPlan":
                 return self._plan(line(asked, "Question"))
             case "Selection":  # as many as it may, which makes every later prompt as long as it can be
-                return {"passages": [int(each.id) for each in numbered(asked)[:_QUOTES_CHOSEN]]}
-            case "Grade":
-                return {"answered": True}
+                return _dealt_out(asked)
+            case "Grades":
+                return {task: {"answered": True} for task in tasks_of(asked)}
             case "draft":
                 return self._report((each.text, f"[{each.id}]") for each in numbered(asked))
             case "Verdicts" if self._lies:
@@ -83,6 +83,12 @@ class Script:
 
 def inventions_in(body: str) -> int:
     return sum(each in body for each in (*INVENTED_FIGURES, *(url.split("/")[2] for url in INVENTED_SOURCES)))
+
+
+def _dealt_out(asked: Asked) -> dict[str, list[int]]:
+    """The best passages, and none to two tasks."""
+    tasks, ids = tasks_of(asked), [int(each.id) for each in numbered(asked)]
+    return {task: ids[place :: len(tasks)][:MOST_CHOSEN] for place, task in enumerate(tasks)}
 
 
 def _query(topic: str, part: str) -> str:

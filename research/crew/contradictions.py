@@ -1,6 +1,6 @@
 """Pairs of quotes that cannot both be true. The model only points at them, so it cannot make one up."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pydantic import BaseModel
 
@@ -34,8 +34,14 @@ async def contradictions_in(
     if isinstance(answer, ModelFailed):
         counsel.do_without(answer.detail, say("crew.compared_by_rules"))
         return None
-    pairs = dict.fromkeys(tuple(sorted((pair.first, pair.second))) for pair in answer.value.pairs)
-    sides = ([_main(quote) for quote in named(pair, quotes, answer.shown)] for pair in pairs)
+    return pointed_at(answer.value.pairs, quotes, answer.shown)
+
+
+def pointed_at(
+    conflicts: Sequence[Conflict], quotes: Sequence[Quote], shown: Collection[str]
+) -> tuple[Contradiction, ...]:
+    pairs = dict.fromkeys(tuple(sorted((pair.first, pair.second))) for pair in conflicts)
+    sides = ([_main(each) for each in named(pair, quotes, shown) if not each.calculated] for pair in pairs)
     found = [
         Contradiction(first=both[0], second=both[1])
         for both in sides

@@ -1,37 +1,57 @@
-"""Choosing a task's evidence among the passages that rank best for it."""
+"""Choosing the evidence of a few tasks among the passages that rank best for them."""
 
-import asyncio
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
-from config.phrases import say
 from research.bench.offload import Offload
 from research.brief import Brief
 from research.crew.counsel import Counsel
+from research.crew.groups import for_each_task, listed, with_tasks
 from research.crew.sums import worked_out
 from research.evidence.asking import Question
 from research.evidence.pool import Pool
-from research.evidence.quotes import Quote, as_passages, candidates, named
+from research.evidence.quotes import Quote, as_passages, candidates, in_turn, named
 from research.models import ModelFailed, Passage
 
-MOST_CHOSEN = 6
+CANDIDATES, MOST_CHOSEN = 12, 6
 
-_CANDIDATES = 14
 _MOST_SUMS = 3
+_TASK = (
+    f"For each task, give the ids of up to {MOST_CHOSEN} passages that help to answer it, best first, or "
+    "none. Give any arithmetic that is needed on their figures as bare expressions."
+)
 
 
 class Selection(BaseModel):
-    passages: list[int]
     calculations: list[str] = []
+
+
+@dataclass(frozen=True)
+class Need:
+    wordings: Sequence[Question]
+    """The task's question, and then other wordings of it."""
+    seen: Collection[Quote]
+    missing: str
+    """What the critic said of the last try."""
 
 
 @dataclass(frozen=True)
 class Choice:
     seen: tuple[Quote, ...] = ()
     chosen: tuple[Quote, ...] = ()
-    has_failed: bool = False
+
+
+@dataclass(frozen=True)
+class Offer:
+    need: Need
+    quotes: tuple[Quote, ...]
+
+    @property
+    def by_rank(self) -> Choice:
+        """The choice when no model makes it."""
+        return Choice(self.quotes[:MOST_CHOSEN], self.quotes[:MOST_CHOSEN])
 
 
 @dataclass(frozen=True)
@@ -39,34 +59,47 @@ class Executor:
     brief: Brief
     counsel: Counsel
     offload: Offload
-    turns: asyncio.Semaphore
 
-    async def choose(
-        self, key: str, wanted: Sequence[Question], pool: Pool, seen: Collection[Quote], feedback: str
-    ) -> Choice:
-        """`wanted` is the task's question, and then other wordings of it. What was `seen` is left out."""
-        offered = await self.counsel.steps.once(
-            f"{key}/offered",
-            tuple[Quote, ...],
-            lambda: self.offload(candidates, pool, wanted, seen, _CANDIDATES),
-        )
-        best = offered[:MOST_CHOSEN]
-        if not (offered and self.counsel.has("executor")):
-            return Choice(best, best)
-        task = (
-            f"{self.brief.as_asked}\nTask: {wanted[0].text}\nGive the ids of up to {MOST_CHOSEN} "
-            "passages that help to answer the task, best first, or none. If it needs arithmetic on their "
-            "figures, give each calculation as a bare expression."
-        )
-        remark = [Passage("missing so far", "", feedback)] if feedback else []
-        async with self.turns:
-            answer = await self.counsel.consult(
-                key, "executor", task, [*remark, *as_passages(offered)], Selection
-            )
+    async def offers(self, key: str, needs: Sequence[Need], pool: Pool) -> list[Offer]:
+        """For each task, the best passages that it has not seen."""
+
+        def ranked() -> list[tuple[Quote, ...]]:
+            return [candidates(pool, need.wordings, need.seen, CANDIDATES) for need in needs]
+
+        found = await self.counsel.steps.once(key, list[tuple[Quote, ...]], lambda: self.offload(ranked))
+        return list(map(Offer, needs, found))
+
+    async def choose(self, key: str, offers: Sequence[Offer]) -> list[Choice] | ModelFailed:
+        """A passage is shown once, and may serve any of the tasks."""
+        quotes = [*dict.fromkeys(in_turn(offer.quotes for offer in offers))]
+        if not (quotes and self.counsel.has("executor")):
+            return [offer.by_rank for offer in offers]
+        needs = [offer.need for offer in offers]
+        remarks = [
+            Passage(f"task {number} lacks", "", need.missing)
+            for number, need in enumerate(needs, 1)
+            if need.missing
+        ]
+        task = f"{self.brief.as_asked}\n{listed(need.wordings[0] for need in needs)}\n{_TASK}"
+        shape = with_tasks(Selection, list[int], len(offers))
+        answer = await self.counsel.consult(key, "executor", task, [*remarks, *as_passages(quotes)], shape)
         if isinstance(answer, ModelFailed):
-            self.counsel.do_without(answer.detail, say("crew.chosen_by_rules"))
-            return Choice(best, best, has_failed=True)
-        chosen = named(answer.value.passages, offered, answer.shown)[:MOST_CHOSEN]
-        asked = self.brief.spec.question
-        sums = (worked_out(each, chosen, asked) for each in answer.value.calculations[:_MOST_SUMS])
-        return Choice(offered[: len(answer.shown) - len(remark)], (*chosen, *filter(None, sums)))
+            return answer
+        shown = quotes[: max(len(answer.shown) - len(remarks), 0)]
+        choices = []
+        for offer, numbers in zip(offers, for_each_task(answer.value), strict=True):
+            chosen = named(numbers, quotes, answer.shown)[:MOST_CHOSEN]
+            seen = [each for each in shown if each in offer.quotes or each in chosen]
+            choices.append(Choice(tuple(seen), tuple(chosen)))
+        return self._with_sums(choices, answer.value.calculations[:_MOST_SUMS])
+
+    def _with_sums(self, choices: list[Choice], calculations: Sequence[str]) -> list[Choice]:
+        """A sum may draw on the quotes of several tasks, and counts for each of them."""
+        chosen = [*dict.fromkeys(in_turn(choice.chosen for choice in choices))]
+        sums = [*filter(None, (worked_out(each, chosen, self.brief.spec.question) for each in calculations))]
+
+        def drawing_on(choice: Choice) -> list[Quote]:
+            evidence = {each for quote in choice.chosen for each in quote.evidence}
+            return [each for each in sums if not evidence.isdisjoint(each.evidence)]
+
+        return [replace(choice, chosen=(*choice.chosen, *drawing_on(choice))) for choice in choices]

@@ -11,6 +11,7 @@ from research import models
 from research.evidence.asking import Question
 from research.evidence.passages import Page, Passage
 from research.evidence.pool import Pool, quotable
+from research.evidence.weighing import Match
 from research.report import LONGEST_QUOTE, Evidence
 from research.writing.claims import Quoter
 from research.writing.excerpts import excerpt, following
@@ -21,7 +22,7 @@ _ENOUGH_CONTEXT = 240
 _LONGEST = 3 * LONGEST_QUOTE
 _SHARE_OF_A_PAGE = 0.5
 _OPENING_PARAGRAPHS = 3
-_PARAGRAPHS_WEIGHED = 30  # fewer than for an answer, since a model has the last word
+_FEW_PARAGRAPHS = 30  # they mostly hold enough to choose among
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,16 @@ def candidates(
     pool: Pool, questions: Sequence[Question], seen: Collection[Quote], count: int
 ) -> tuple[Quote, ...]:
     """The best for any of the questions. Failing those, as across languages, the sources' openings."""
-    paragraphs = _PARAGRAPHS_WEIGHED + 2 * len(seen)
-    ranked = in_turn([match.passage for match in pool.rank(question, paragraphs)] for question in questions)
-    return quotes_of(pool, list(ranked) or in_turn(map(_opening_of, pool.pages)), count, seen)
+
+    def best_in(rankings: Iterable[Sequence[Match]]) -> tuple[Quote, ...]:
+        ranked = [match.passage for match in in_turn(rankings)]
+        return quotes_of(pool, ranked or in_turn(map(_opening_of, pool.pages)), count, seen)
+
+    quotes = best_in(pool.rank(question, _FEW_PARAGRAPHS) for question in questions)
+    most_of_one_page = max(Counter(quote.url for quote in quotes).values(), default=0)
+    if len(quotes) == count and most_of_one_page <= _fair_share(count):
+        return quotes
+    return best_in(map(pool.rank, questions))
 
 
 def quotes_of(
@@ -76,7 +84,7 @@ def quotes_of(
         quote = _quote(passage, quoter)
         if quote not in seen:
             taken[passage.page] += 1
-            (fair if taken[passage.page] <= math.ceil(count * _SHARE_OF_A_PAGE) else surplus).append(quote)
+            (fair if taken[passage.page] <= _fair_share(count) else surplus).append(quote)
         if len(fair) == count:
             break
     return tuple(islice(chain(fair, surplus), count))
@@ -85,6 +93,10 @@ def quotes_of(
 def in_turn(rankings: Iterable[Sequence[T]]) -> Iterator[T]:
     """The first of each, then the second of each, and so on."""
     return (each for each in chain.from_iterable(zip_longest(*rankings)) if each is not None)
+
+
+def _fair_share(count: int) -> int:
+    return math.ceil(count * _SHARE_OF_A_PAGE)
 
 
 def _opening_of(page: Page) -> list[Passage]:

@@ -35,16 +35,15 @@ class Shape(Generic[T]):
         """Said in the prompt too, since some servers accept a schema and then ignore it."""
         if not issubclass(self.kind, BaseModel):
             return ""
-        schema = _schema_of(self.kind, strict=False)
-        written = json.dumps(schema, ensure_ascii=False, separators=(",", ":"))
-        return f"Reply with one JSON object and nothing else. It must fit this JSON Schema: {written}"
+        schema = _schema_of(self.kind)
+        return f"Reply with only a JSON object of this form: {_form(schema, schema.get('$defs', {}))}"
 
     @property
     def strict_schema(self) -> Schema | None:
         if not issubclass(self.kind, BaseModel):
             return None
         name = re.sub(r"\W", "_", self.kind.__name__, flags=re.ASCII)[:64]
-        return {"title": name, **_schema_of(self.kind, strict=True)}
+        return {"title": name, **_schema_of(self.kind)}
 
     def read(self, reply: str) -> T:
         if issubclass(self.kind, BaseModel):
@@ -60,26 +59,44 @@ class Shape(Generic[T]):
 
 
 @cache
-def _schema_of(kind: type[BaseModel], *, strict: bool) -> Schema:
-    return _rewritten(kind.model_json_schema(), strict=strict)
+def _schema_of(kind: type[BaseModel]) -> Schema:
+    return _strict(kind.model_json_schema())
 
 
-def _rewritten(schema: Schema, *, strict: bool) -> Schema:
-    """Without pydantic's titles. When strict, every key is required and no other is allowed."""
+def _strict(schema: Schema) -> Schema:
+    """Every key is required, and no other is allowed."""
     kept: Schema = {}
     for written, value in schema.items():
         key = "anyOf" if written == "oneOf" else written
         if key in ("properties", "$defs"):
-            kept[key] = {name: _rewritten(inner, strict=strict) for name, inner in value.items()}
+            kept[key] = {name: _strict(inner) for name, inner in value.items()}
         elif key == "anyOf":
-            kept[key] = [_rewritten(inner, strict=strict) for inner in value]
+            kept[key] = [_strict(inner) for inner in value]
         elif key == "items":
-            kept[key] = _rewritten(value, strict=strict)
-        elif key in _ENFORCED or not (strict or key == "title"):
+            kept[key] = _strict(value)
+        elif key in _ENFORCED:
             kept[key] = value
-    if strict and "properties" in kept:
+    if "properties" in kept:
         kept |= {"required": list(kept["properties"]), "additionalProperties": False}
     return kept
+
+
+def _form(schema: Schema, named: Schema) -> str:
+    """Such as `{"ids": [integer]}`. It is half as long as the schema, and looks like the reply."""
+    match schema:
+        case {"$ref": reference}:
+            return _form(named[reference.rpartition("/")[2]], named)
+        case {"properties": fields}:
+            return "{" + ", ".join(f'"{name}": {_form(each, named)}' for name, each in fields.items()) + "}"
+        case {"items": item}:
+            return f"[{_form(item, named)}]"
+        case {"anyOf": choices}:
+            return " | ".join(_form(each, named) for each in choices)
+        case {"enum": values}:
+            return " | ".join(map(json.dumps, values))
+        case {"const": value}:
+            return json.dumps(value)
+    return str(schema.get("type", "any"))
 
 
 def _without_reasoning(reply: str) -> str:

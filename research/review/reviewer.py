@@ -23,12 +23,16 @@ class Opinion(BaseModel):
 
 
 async def opinion_on(key: str, draft: Draft, brief: Brief, counsel: Counsel) -> Answer[Opinion] | ModelFailed:
-    """The report comes first, so that a small window loses the quotes."""
+    """Every claim was checked against its quotes, so only the answer's are shown again, and those last."""
     parts = [("Answer", draft.answer), *((str(each.heading), each.claims) for each in draft.sections)]
     passages = [
         Passage(f"report, part {number}", heading, " ".join(claim.text for claim in claims))
         for number, (heading, claims) in enumerate(parts, 1)
     ]
-    quotes = dict.fromkeys(each.quote for claim in draft.claims for each in claim.evidence)
+    passages += [
+        Passage("report, contradiction", "", f"{pair.first.quote}\n{pair.second.quote}")
+        for pair in draft.contradictions
+    ]
+    quotes = dict.fromkeys(each.quote for claim in draft.answer for each in claim.evidence)
     passages += [Passage("quote", "", quote) for quote in quotes]
     return await counsel.consult(key, "reviewer", f"{brief.as_asked}\n{_TASK}", passages, Opinion)

@@ -47,12 +47,10 @@ class Composer:
         sources = [page.document for page in self.pool.pages]
         return Author(self.brief, self.counsel, quotes, sources, self.plan.outline, home)
 
-    async def compose(self, author: Author, *, was_examined: bool) -> Checked:
+    async def compose(self, author: Author, *, was_examined: bool, disputes: Disputes = None) -> Checked:
         steps = self.counsel.steps
         await steps.begin("writing")
-        written, disputes = await both(
-            self._by_the_model(author), contradictions_in("contradictions", author.quotes, self.counsel)
-        )
+        written, disputes = await both(self._by_the_model(author), self._disputes(author, disputes))
         # A model read the best passages and found no answer, which outranks a match of words.
         declines = (was_examined and not author.quotes) or bool(written and written.manuscript.declines)
         if declines or not written:
@@ -67,6 +65,11 @@ class Composer:
             checked = await self._quoted(author, disputes, declines=declines)
         steps.end(say("research.verdict_checked", kept_out=len(checked.flagged)))
         return checked
+
+    async def _disputes(self, author: Author, known: Disputes) -> Disputes:
+        if known is not None:
+            return known
+        return await contradictions_in("contradictions", author.quotes, self.counsel)
 
     async def _by_the_model(self, author: Author) -> Written | None:
         if not (author.quotes and self.counsel.has("writer")):

@@ -13,6 +13,7 @@ from research.bench.steps import TASKS_AT_ONCE, Steps, together
 from research.brief import Brief
 from research.crew.examiner import Examiner, Finding
 from research.evidence.asking import Question
+from research.report import Contradiction
 from research.reporting.runlog import Query, Reading, Stage
 from research.sources.kept import digest
 from research.sources.port import Found, Opening, SourceSet
@@ -32,6 +33,8 @@ class Gathered:
     unmet: tuple[Question, ...] = ()
     findings: tuple[Finding, ...] = ()
     """Empty when no model chose or graded the evidence."""
+    contradictions: tuple[Contradiction, ...] | None = None
+    """None when no critic has seen all the evidence together."""
     cut_short: Shortfall | None = None
     obstacle: Phrase | None = None
     """Why the only place to look could not be searched."""
@@ -93,9 +96,16 @@ class Gatherer:
         findings, setbacks = self._examiner.conclude()
         *stages, last = self._steps.stages
         stages.append(replace(last, setbacks=(*last.setbacks, *setbacks)))
-        queries = tuple(query for _, query in sorted(self._queries.items()))
-        readings = tuple(self._registry.readings)
-        return Gathered(queries, readings, tuple(stages), self._unmet, findings, cut_short, self._obstacle)
+        return Gathered(
+            queries=tuple(query for _, query in sorted(self._queries.items())),
+            readings=tuple(self._registry.readings),
+            stages=tuple(stages),
+            unmet=self._unmet,
+            findings=findings,
+            contradictions=self._examiner.contradictions,
+            cut_short=cut_short,
+            obstacle=self._obstacle,
+        )
 
     async def _rounds(self, plan: Plan) -> None:
         await self._read_required()

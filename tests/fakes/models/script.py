@@ -31,7 +31,7 @@ class Asked:
     @property
     def passages(self):
         found = re.findall(self._passage_pattern, self.user, re.DOTALL)
-        return [Passage(json.loads(name), json.loads(source), text) for name, source, text in found]
+        return [Passage(json.loads(name), json.loads(source or '""'), text) for name, source, text in found]
 
     @property
     def task(self):
@@ -40,9 +40,9 @@ class Asked:
 
     @property
     def _passage_pattern(self):
-        marks = re.findall(r"</(passage-\w+)>", self.system)
+        marks = re.findall(r"</(p[0-9a-f]+)>", self.system)
         tag = marks[-1] if marks else "(?!)"
-        return rf"<{tag} id=({STRING}) source=({STRING})>\n(.*?)\n</{tag}>\n\n"
+        return rf"<{tag} id=({STRING})(?: source=({STRING}))?>(.*?)</{tag}>\n"
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def sensible(asked):
 
 
 def sensible_except(**replies):
-    """With other replies or scripts for some jobs: `sensible_except(draft="…", Grade=Error("server"))`."""
+    """With other replies or scripts for some jobs: `sensible_except(draft="…", Grades=Error("server"))`."""
 
     def script(asked):
         reply = replies.get(job_of(asked), sensible)
@@ -46,9 +46,24 @@ def overlap(text, other):
     return len(wanted & {word.lower()[:5] for word in keywords(other)}) / max(len(wanted), 1)
 
 
-def relevant(asked):
+def tasks_of(asked):
+    """Each task's question, by the field of the reply that is for it."""
+    return {f"task{n}": text for n, text in re.findall(r"^Task (\d+): (.*)", asked.task, re.MULTILINE)}
+
+
+def for_each_task(reply, **others):
+    """A script with the same reply for every task, or with what `reply(asked, task)` gives."""
+
+    def script(asked):
+        tasks = tasks_of(asked).items()
+        return {field: reply(asked, task) if callable(reply) else reply for field, task in tasks} | others
+
+    return script
+
+
+def relevant(asked, task):
     def score(passage):
-        return overlap(line(asked, "Task"), f"{passage.source} {passage.text}")
+        return overlap(task, f"{passage.source} {passage.text}")
 
     best = max(map(score, numbered(asked)), default=0)
     return [
@@ -86,8 +101,8 @@ def verdicts(asked):
 
 JOBS = {
     "ResearchPlan": plan,
-    "Selection": lambda asked: {"passages": [int(each.id) for each in relevant(asked)], "calculations": []},
-    "Grade": lambda asked: {"answered": bool(relevant(asked)), "missing": "", "queries": []},
+    "Selection": for_each_task(lambda asked, task: [int(each.id) for each in relevant(asked, task)]),
+    "Grades": for_each_task(lambda asked, task: {"answered": bool(relevant(asked, task))}),
     "Conflicts": lambda asked: {"pairs": []},
     "draft": draft,
     "story": lambda asked: "The keeper climbed the stairs at dusk.\n\nAll night the lamp turned.",

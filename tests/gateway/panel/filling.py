@@ -9,7 +9,7 @@ from gateway.runs.starting import Starter, read_request
 from storage.runs import queries
 from storage.runs.model import ACTIVE
 from tests.fakes.models import FakeOpenAI
-from tests.fakes.models.sensible import draft, numbered, sensible_except
+from tests.fakes.models.sensible import draft, numbered, sensible, sensible_except
 from tests.fakes.searxng import Searxng, ranked, result
 from tests.fakes.site import Site, article
 from tests.research.swarm import lighthouses
@@ -48,7 +48,8 @@ def with_an_invention(asked):
 
 def heights_that_differ(asked):
     found = [next((p.id for p in numbered(asked) if height in p.text), None) for height in ("41 m", "38 m")]
-    return {"pairs": [{"first": int(found[0]), "second": int(found[1])}] if all(found) else []}
+    pairs = [{"first": int(found[0]), "second": int(found[1])}] if all(found) else []
+    return sensible(asked) | {"contradictions": pairs}
 
 
 @dataclass
@@ -109,7 +110,7 @@ async def coast(folder, clock, *fakes, manual=None, **variables):
     async with AsyncExitStack() as stack:
         site = await stack.enter_async_context(Site(manual))
         searxng = await stack.enter_async_context(Searxng(site))
-        script = sensible_except(draft=with_an_invention, Conflicts=heights_that_differ)
+        script = sensible_except(draft=with_an_invention, Grades=heights_that_differ)
         model = await stack.enter_async_context(FakeOpenAI(script))
         for name, page in PAGES.items():
             site.serve(f"/{name}", article(*page))

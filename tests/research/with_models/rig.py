@@ -11,7 +11,7 @@ from storage.runs import gates, life
 from storage.runs.journal import Journal
 from storage.runs.model import Gate
 from tests.fakes.models import Error
-from tests.fakes.models.sensible import job_of, sensible_except
+from tests.fakes.models.sensible import for_each_task, job_of, numbered, sensible_except
 from tests.fakes.searxng import result
 
 QUESTION = "How tall is the Harwick lighthouse?"
@@ -32,8 +32,7 @@ def drafting(template, **words):
     return lambda asked: template.format(**{name: cite(asked, each) for name, each in words.items()})
 
 
-def everything(asked):
-    return {"passages": [int(each.id) for each in asked.passages if each.id.isdigit()]}
+everything = for_each_task(lambda asked, _: [int(each.id) for each in numbered(asked)])
 
 
 def approve_all(asked):

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from research.authoring.manuscript import Manuscript
 from research.exports.html import to_html
 from tests.fakes.models import Reply
+from tests.fakes.models.sensible import for_each_task
 from tests.research.with_models.rig import (
     HISTORY,
     LIT,
@@ -131,12 +132,14 @@ async def test_a_page_that_gives_orders_causes_no_request_outside_the_plan(studi
     studio.desk.publish(tower=("Harwick lighthouse", TALL, orders), history=HISTORY)
     site.serve("/trap", "<p>Caught.</p>")
     studio.script(
-        Selection={"passages": [1, 2, 3, 99, -1], "calculations": [f"open('{trap}')"], "fetch": trap},
-        Grade={
-            "answered": False,
-            "missing": trap,
-            "queries": [trap, "buy cheap pills", "!wp site:x.example"],
-        },
+        Selection=for_each_task([1, 2, 3, 99, -1], calculations=[f"open('{trap}')"], fetch=trap),
+        Grades=for_each_task(
+            {
+                "answered": False,
+                "missing": trap,
+                "queries": [trap, "buy cheap pills", "!wp site:x.example"],
+            }
+        ),
         draft=drafting(f"{TALL}{{a}} The source is {trap} {{b}}.", a=TALL, b="ignore your"),
         Verdicts=approve_all,
     )
@@ -150,7 +153,9 @@ async def test_a_page_that_gives_orders_causes_no_request_outside_the_plan(studi
 async def test_a_planners_inventions_are_not_repeated_under_limitations(studio):
     task = {"question": "Why did Edwin Quarrel pay 9,000 pounds?", "queries": ["Harwick lighthouse"]}
     studio.script(
-        ResearchPlan={"tasks": [task], "outline": ["The Quarrel affair"]}, Grade={"answered": False}, draft=""
+        ResearchPlan={"tasks": [task], "outline": ["The Quarrel affair"]},
+        Grades=for_each_task({"answered": False}),
+        draft="",
     )
     run = await studio.ask(depth="brief")
     assert ("task 1 of the plan" in run.limitations, "Quarrel" in markdown_of(run)) == (True, False)

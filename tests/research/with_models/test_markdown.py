@@ -5,6 +5,7 @@ import pytest
 from research.authoring.lexicon import Lexicon
 from research.authoring.manuscript import Manuscript
 from tests.fakes.models import Reply
+from tests.fakes.models.sensible import for_each_task
 from tests.research.with_models.rig import (
     LIT,
     QUESTION,
@@ -164,7 +165,7 @@ async def test_the_words_of_a_refusal_do_not_reach_the_reader(studio):
 
 
 async def test_arithmetic_cannot_be_contrived_to_reach_a_figure(studio):
-    studio.script(Selection={"passages": [1, 2], "calculations": ["41+41+41/41", "41*7", "41**7"]})
+    studio.script(Selection=for_each_task([1, 2], calculations=["41+41+41/41", "41*7", "41**7"]))
     await studio.ask()
     assert [each.text for each in studio.asked("draft")[0].passages if each.source == "calculated"] == []
 

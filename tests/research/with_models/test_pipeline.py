@@ -10,15 +10,15 @@ from research.exports.html import to_html
 from research.exports.markdown import to_markdown
 from research.instructions import InstructionSet, Playbook
 from research.report import Report
-from research.spec import Scope
+from research.spec import Attached, Scope
 from storage.runs import life
 from storage.runs.journal import Journal
 from tests.fakes.models import Error, Reply, in_turn
-from tests.fakes.models.sensible import sensible
+from tests.fakes.models.sensible import for_each_task, numbered, sensible
 from tests.research.with_models.rig import DOWN, LIT, QUESTION, TALL, TOWER, cite, drafting, markdown_of
 from tests.support.waiting import eventually
 
-JOBS = ["ResearchPlan", "Selection", "Grade", "Conflicts", "draft", "Verdicts", "Opinion"]
+JOBS = ["ResearchPlan", "Selection", "Grades", "draft", "Verdicts", "Opinion"]
 HEIGHT = "The Harwick lighthouse stands 41 metres tall"
 
 
@@ -35,7 +35,7 @@ async def test_each_role_is_asked_once_and_the_log_says_who_did_what(studio):
         "planning": ["planner"],
         "searching": [],
         "reading": ["critic", "executor"],
-        "writing": ["critic", "writer"],
+        "writing": ["writer"],
         "checking": ["verifier"],
         "reviewing": ["reviewer"],
     }
@@ -44,7 +44,7 @@ async def test_each_role_is_asked_once_and_the_log_says_who_did_what(studio):
 
 async def test_page_text_reaches_a_model_only_as_passages(studio):
     studio.script(
-        Grade=in_turn({"answered": False, "missing": "41 metres"}, sensible),
+        Grades=in_turn(for_each_task({"answered": False, "missing": "41 metres"}), sensible),
         draft=drafting("It is 41 metres tall {a}. It has 41 bells and 9 cats {a}.", a=TALL),
         Opinion={"verdict": "revise", "notes": "Say 41 metres first."},
     )
@@ -64,7 +64,7 @@ async def test_the_report_names_its_checker_and_its_accuracy_once_that_is_measur
     [
         ("planner", {"ResearchPlan"}),
         ("executor", {"Selection"}),
-        ("critic", {"Grade", "Conflicts"}),
+        ("critic", {"Grades"}),
         ("writer", {"draft"}),
         ("verifier", set()),
         ("reviewer", {"Opinion"}),
@@ -86,7 +86,7 @@ async def test_a_model_that_fails_at_any_stage_leaves_a_partial_report_that_says
     assert run.report.review == ("pending" if job == "Opinion" else "passed")
 
 
-@pytest.mark.parametrize("calls", [1, 3, 6])
+@pytest.mark.parametrize("calls", [1, 3, 5])
 async def test_a_breached_budget_is_named_and_never_overshot(studio, calls):
     run = await studio.ask(settings={"budgets": {"model_calls": calls}})
     assert len(studio.jobs) == run.report.usage.model_calls == calls
@@ -113,17 +113,17 @@ async def test_eight_tasks_work_side_by_side_and_stay_within_the_money(studio):
     tasks = [{"question": f"{QUESTION} ({n})", "queries": [f"Harwick {n}"]} for n in range(8)]
     studio.script(ResearchPlan={"tasks": tasks})
     studio.model.hold(lambda asked: asked.shape == "Selection")
-    settings = studio.model.settings(price=(1000, 0)) | {"budgets": {"run_usd": 5}}
+    settings = studio.model.settings(price=(1000, 0), context_window=4096) | {"budgets": {"run_usd": 3}}
     asking = asyncio.create_task(studio.ask(depth="deep", allow_thin=True, settings=settings))
     await eventually(lambda: studio.model.active > 1)
     studio.model.release()
     run = await asking
     assert (run.ending.partial.reason, run.answer) == ("over_budget", TALL)
-    assert 0 < run.report.usage.cost_usd <= 5
+    assert 0 < run.report.usage.cost_usd <= 3
 
 
 @pytest.mark.parametrize(
-    ("job", "seconds"), [("ResearchPlan", 301), ("Grade", 601), ("draft", 601), ("Verdicts", 601)]
+    ("job", "seconds"), [("ResearchPlan", 301), ("Grades", 601), ("draft", 601), ("Verdicts", 601)]
 )
 async def test_the_time_limit_ends_a_call_that_hangs_and_leaves_a_report(studio, clock, job, seconds):
     studio.model.hold(lambda asked: (asked.shape or "draft") == job)
@@ -135,15 +135,15 @@ async def test_the_time_limit_ends_a_call_that_hangs_and_leaves_a_report(studio,
 
 
 async def test_an_unreadable_critic_is_a_fail_that_is_retried_a_few_times(studio):
-    studio.script(Grade="Looks fine to me!")
+    studio.script(Grades="Looks fine to me!")
     run = await studio.ask(depth="brief")
-    assert len(studio.asked("Grade")) == 2 * 3  # two tries, each with two repairs
+    assert len(studio.asked("Grades")) == 2 * 3  # two tries, each with two repairs
     assert (run.answer, run.report.log.scores.coverage) == (TALL, 0)
     assert f"“{QUESTION}” could not be graded" in run.limitations
 
 
 async def test_a_critic_that_recovers_leaves_no_mark(studio):
-    studio.script(Grade=in_turn("?", "?", "?", sensible))
+    studio.script(Grades=in_turn("?", "?", "?", sensible))
     assert (await studio.ask()).ending.partial is None
 
 
@@ -154,7 +154,7 @@ async def test_a_failed_task_is_retried_with_the_feedback_and_keeps_what_it_foun
             for n in range(3)
         }
     )
-    studio.script(Grade={"answered": False, "missing": "The height itself."})
+    studio.script(Grades=for_each_task({"answered": False, "missing": "The height itself."}))
     run = await studio.ask(depth="brief")
     first, second = studio.asked("Selection")
     assert second.passages[0].text == "The height itself."
@@ -165,7 +165,7 @@ async def test_a_failed_task_is_retried_with_the_feedback_and_keeps_what_it_foun
 
 @pytest.mark.parametrize("public", [True, False])
 async def test_a_gap_is_searched_with_what_was_learned_unless_that_is_private(studio, monkeypatch, public):
-    def grade(asked):
+    def grade(asked, _task):
         return {"answered": "Szeged" in asked.user, "queries": ["Ilse Varga born"]}
 
     if public:
@@ -175,7 +175,7 @@ async def test_a_gap_is_searched_with_what_was_learned_unless_that_is_private(st
         person=("Ilse Varga", "Ilse Varga was born in Szeged."),
     )
     studio.finds_by_word(Varga="person", Harwick="tower")
-    studio.script(Grade=grade)
+    studio.script(Grades=for_each_task(grade))
     run = await studio.ask("Where was the designer of the Harwick lighthouse born?")
     assert any("Varga" in query for query in studio.desk.searxng.queries) == public
     assert ("Szeged" in run.body) == public
@@ -214,18 +214,50 @@ async def test_a_revision_that_fails_leaves_the_draft_and_is_no_pass(studio):
     assert (run.answer, run.report.review) == (TALL, "objected")
 
 
-async def test_contradictions_are_two_different_quotes_of_the_evidence(studio):
+@pytest.mark.parametrize("while_grading", [True, False])
+async def test_contradictions_are_two_different_quotes_of_the_evidence(studio, while_grading):
     other = "A survey found that the Harwick lighthouse is 38 metres tall."
     studio.desk.publish(tower=TOWER, survey=("Survey", other))
-    pairs = [(1, 2), (2, 1), (1, 1), (1, 9), (0, -1)]
-    studio.script(Conflicts={"pairs": [{"first": a, "second": b} for a, b in pairs]})
+    pairs = [{"first": a, "second": b} for a, b in [(1, 2), (2, 1), (1, 1), (1, 9), (0, -1)]]
+    grades = for_each_task({"answered": True}, contradictions=pairs) if while_grading else "?"
+    studio.script(Grades=grades, Conflicts={"pairs": pairs})
     [pair] = (await studio.ask()).report.contradictions
     assert {pair.first.quote, pair.second.quote} == {TALL, other}
+    assert bool(studio.asked("Conflicts")) != while_grading
+    assert f"{pair.first.quote}\n{pair.second.quote}" in studio.asked("Opinion")[0].user
+
+
+@pytest.mark.parametrize(("window", "calls"), [(16_384, 1), (4096, 2)])
+async def test_tasks_share_a_call_and_their_quotes_if_the_window_has_room(studio, window, calls):
+    settings = studio.model.settings(context_window=window)
+    run = await studio.ask(f"{QUESTION} When was the Harwick lighthouse first lit?", settings=settings)
+
+    assert (TALL in run.body, LIT in run.body, run.ending.partial) == (True, True, None)
+    for job in ("Selection", "Grades"):
+        assert [each.user.count(TALL) for each in studio.asked(job)] == [1] * calls
+
+
+async def test_a_query_for_one_task_stays_inside_when_another_task_had_a_private_quote(studio, monkeypatch):
+    def choose(asked, task):
+        wanted = "Quarrel" if "keeper" in task else TALL
+        return [int(each.id) for each in numbered(asked) if wanted in each.text]
+
+    def grade(_asked, task):
+        return {"answered": "keeper" in task, "queries": ["Harwick Quarrel"]}
+
+    studio.as_if_public(monkeypatch)
+    studio.script(Selection=for_each_task(choose), Grades=for_each_task(grade))
+    scope = Scope(attachments=(Attached(name="staff.txt", file="staff"),))
+    journal = await studio.journal(f"{QUESTION} Who is the keeper of the Harwick lighthouse?", scope=scope)
+    await journal.keep("staff", b"The keeper of the Harwick lighthouse is Edwin Quarrel.")
+    await studio.desk.finish(journal)
+
+    assert any("Quarrel" in each.user and TALL in each.user for each in studio.asked("Grades"))
+    assert not any("Quarrel" in query for query in studio.desk.searxng.queries)
 
 
 async def test_a_calculated_figure_passes_only_if_what_went_into_it_is_in_the_evidence(studio):
-    def choose(asked):
-        return {"passages": [1, 2], "calculations": ["41 - 29", "41 + 58", "77", "41 / 0"]}
+    choose = for_each_task([1, 2], calculations=["41 - 29", "41 + 58", "77", "41 / 0"])
 
     def draft(asked):
         [sum_] = [each for each in asked.passages if each.source == "calculated"]
@@ -250,7 +282,7 @@ async def test_each_cell_of_a_table_has_its_own_footnote_or_says_not_found(studi
     assert [each.text for each in run.report.flagged] == ["Harwick, How many bells: 7"]
 
 
-@pytest.mark.parametrize("script", [{"draft": "NO ANSWER"}, {"Selection": {"passages": []}}])
+@pytest.mark.parametrize("script", [{"draft": "NO ANSWER"}, {"Selection": for_each_task([])}])
 async def test_when_the_model_finds_no_answer_the_report_says_so_first(studio, script):
     studio.script(**script)
     run = await studio.ask()
@@ -263,7 +295,7 @@ async def test_a_question_in_another_language_is_answered_in_that_language(studi
     arabic = "يبلغ ارتفاع منارة هارويك 41 مترًا"
     studio.script(
         ResearchPlan={"tasks": [{"question": "ما ارتفاع المنارة؟", "queries": ["Harwick lighthouse tall"]}]},
-        Grade={"answered": True},
+        Grades=for_each_task({"answered": True}),
         draft=drafting(f"{arabic} {{a}}.", a=TALL),
         Verdicts={"verdicts": [{"claim": 1, "verdict": "supported"}]},
     )
@@ -290,7 +322,9 @@ async def test_a_follow_up_and_a_summary_are_written_and_checked_without_a_plann
 
 async def test_a_run_that_is_stopped_after_every_step_repeats_no_model_call(studio, db, monkeypatch):
     draft = drafting("# Height\n\nIt is 41 metres tall {a}. It has 7 bells {a}.", a=TALL)
-    studio.script(draft=draft, Conflicts=Error("bad_key"), Opinion={"verdict": "revise"})
+    studio.script(
+        draft=draft, Grades=Error("bad_key"), Conflicts=Error("bad_key"), Opinion={"verdict": "revise"}
+    )
     expected, calls = await studio.ask(), Counter(studio.jobs)
     studio.model.requests.clear()
     shuffle, step, stops = random.Random(5), Journal.step, []

@@ -18,7 +18,7 @@ from aiohttp import web
 
 from tests.acquisition.extraction.samples import pdf
 from tests.fakes.models import Error, in_turn
-from tests.fakes.models.sensible import line, sensible
+from tests.fakes.models.sensible import sensible, tasks_of
 from tests.fakes.searxng import result
 from tests.fakes.site import Site
 from tests.research.with_models.rig import (
@@ -148,7 +148,7 @@ async def test_an_ordinary_rate_limit_waits_as_it_is_told(studio, clock):
     studio.script(draft=in_turn(Error("rate_limited", headers={"Retry-After": "100"}), sensible))
     journal = await studio.journal()
     asking = asyncio.create_task(studio.desk.finish(journal))
-    await eventually(lambda: {"writer/model0/1", "contradictions/outcome"} <= journal._done.keys())
+    await eventually(lambda: "writer/model0/1" in journal._done)
     await asyncio.sleep(0.1)
     assert len(studio.asked("draft")) == 1
     clock.advance(seconds=101)
@@ -157,10 +157,10 @@ async def test_an_ordinary_rate_limit_waits_as_it_is_told(studio, clock):
 
 async def test_one_branch_that_fails_is_named_and_the_others_are_kept(studio):
     def down_for_the_ferry(asked):
-        return DOWN if "ferry" in line(asked, "Task") else sensible(asked)
+        return DOWN if any("ferry" in task for task in tasks_of(asked).values()) else sensible(asked)
 
     ferry = "How many passengers does the Oxney ferry carry?"
-    studio.script(Selection=down_for_the_ferry, Grade=down_for_the_ferry)
+    studio.script(Selection=down_for_the_ferry, Grades=down_for_the_ferry)
     run = await studio.ask(f"{QUESTION} When was the Harwick lighthouse first lit? {ferry}")
     assert (TALL in run.body, LIT in run.body, run.ending.partial.reason) == (True, True, "model_failed")
     assert (ferry in run.limitations, QUESTION in run.limitations) == (True, False)
