@@ -6,9 +6,9 @@ from adapters.commands import CommandSpec, Option
 from config.phrases import say
 from gateway.alerts.chat import declarations as alerts
 from gateway.chat.options import OPTIONS
-from gateway.libraries import declared as libraries
-from gateway.projects import declared as projects
-from gateway.watches.declared import WATCH
+from gateway.libraries import declarations as libraries
+from gateway.projects import declarations as projects
+from gateway.watches.declarations import WATCH
 from research.spec import Depth
 
 
