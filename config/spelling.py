@@ -1,9 +1,12 @@
 """What a person probably meant to type."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 from config.phrases import Phrase, say
+
+_ARABIC_MARKS = re.compile("[\u064b-\u0652\u0640]")
 
 
 def nearest(typed: str, names: Iterable[str], *, cutoff: float = 0.6) -> str | None:
@@ -29,3 +32,8 @@ def is_one_slip_from(typed: str, name: str) -> bool:
     a, b = typed[same:], name[same:]
     swapped = a[:2] == b[1::-1] and a[2:] == b[2:]
     return a != b and (a[1:] == b or a == b[1:] or a[1:] == b[1:] or swapped)
+
+
+def without_arabic_marks(text: str) -> str:
+    """Vowel signs and stretching, which one writer types and another leaves out."""
+    return _ARABIC_MARKS.sub("", text)

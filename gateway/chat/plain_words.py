@@ -2,6 +2,7 @@
 
 import re
 
+from config.spelling import without_arabic_marks
 from gateway.inquiry.links import without_links
 
 _THOROUGHLY = r"thoroughly|in[ -]depth|deeply|بعمق|بتعمق|بالتفصيل"
@@ -33,7 +34,6 @@ _COURTESY = re.compile(
     r"(?:(?:thanks?|thx|you|so|very|much|a lot|many|cheers|okay|ok|got it|great|perfect|nice|cool"
     r"|that s|that was|helpful|شكرا|جزيلا|لك|تمام|حسنا|ممتاز|رائع|جزاك الله خيرا)(?: |$))*+"
 )
-_ARABIC_MARKS = re.compile("[\u064b-\u0652\u0640]")
 _WITHOUT_ITS_SLASH = re.compile(
     r"(?:footnotes )?(set (?:language|timezone|project|model) \S+)|footnotes (\w+)", re.I
 )
@@ -74,4 +74,4 @@ def with_scheme(text: str) -> str:
 
 def _words_of(text: str) -> str:
     without_emoji = re.sub(r":[\w+-]+:", "", text)  # Slack and Discord send some as `:pray:`
-    return " ".join(re.findall(r"\w+", _ARABIC_MARKS.sub("", without_emoji).lower()))
+    return " ".join(re.findall(r"\w+", without_arabic_marks(without_emoji).lower()))

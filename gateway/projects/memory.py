@@ -6,6 +6,7 @@ from typing import get_args
 
 from sqlalchemy import bindparam, select
 
+from config.spelling import without_arabic_marks
 from gateway.access.visibility import Readers
 from gateway.inquiry.snapshot import Inquiry
 from gateway.projects.service import options_of
@@ -28,7 +29,6 @@ _RECENT = (
 _WORD = re.compile(r"\w+(?:[.,]\d+)*|[+#<>=%$€£*/]|-(?=\d)")
 _CONTRACTED = re.compile(r"\b(what|who|where|when|how|why)['’]s\b")
 _POLITENESS = re.compile(r"^\W*(?:(?:please|(?:can|could) you|tell me|explain)\W+)+|\W+please\W*$")
-_ARABIC_MARKS = re.compile("[\u064b-\u0652\u0640]")
 _WHAT_IS_ASKED_FOR = {"goal", "scope", "language", "mode", "story", "category", "topic_seeds", "outline"}
 
 
@@ -49,7 +49,7 @@ def recall(reader: Reader, readers: Readers | None, project: str, inquiry: Inqui
 
 def _gist(question: str) -> list[str]:
     """Its words in their order: "Is A faster than B?" is not "Is B faster than A?", nor "when" "where"."""
-    plain = _ARABIC_MARKS.sub("", unicodedata.normalize("NFKC", question).casefold())
+    plain = without_arabic_marks(unicodedata.normalize("NFKC", question).casefold())
     return [
         word for word in _WORD.findall(_POLITENESS.sub("", _CONTRACTED.sub(r"\1 is", plain))) if word != "the"
     ]
