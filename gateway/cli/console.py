@@ -27,6 +27,12 @@ class Console:
     def json(self, value: object) -> None:
         self.text(json.dumps(value))
 
+    def confirm(self, done: Phrase, *, as_json: bool) -> None:
+        if as_json:
+            self.json({"ok": True, "detail": done.render()})
+        else:
+            self.say(done)
+
     def markdown(self, text: str) -> None:
         if sys.stdout.isatty():
             from rich.console import Console as Screen

@@ -125,7 +125,8 @@ async def remove(shell: Shell, name: str, source: str | None, *, as_json: bool) 
     async with shell.app() as app:
         done = await app.database.write(change)
         await app.libraries.prune()
-    return _tell(shell, done, as_json=as_json)
+    shell.console.confirm(done, as_json=as_json)
+    return Exit.DONE
 
 
 @action()
@@ -148,7 +149,8 @@ async def set_project(shell: Shell, name: str, typed: str, *, as_json: bool) -> 
 @action()
 async def remove_project(shell: Shell, name: str, *, as_json: bool) -> Exit:
     async with shell.app() as app:
-        return _tell(shell, await app.database.write(projects.remove, name, operator()), as_json=as_json)
+        shell.console.confirm(await app.database.write(projects.remove, name, operator()), as_json=as_json)
+        return Exit.DONE
 
 
 def _show_projects(shell: Shell, found: Sequence[projects.Project], *, as_json: bool) -> Exit:
@@ -173,11 +175,3 @@ def _library_row(item: dict[str, Any]) -> list[str]:
         limits or "-",
         sources,
     ]
-
-
-def _tell(shell: Shell, done: Phrase, *, as_json: bool) -> Exit:
-    if as_json:
-        shell.console.json({"ok": True, "detail": done.render()})
-    else:
-        shell.console.say(done)
-    return Exit.DONE

@@ -49,11 +49,7 @@ async def list_tokens(shell: Shell, *, as_json: bool) -> Exit:
 async def revoke(shell: Shell, token_id: str, *, as_json: bool) -> Exit:
     async with shell.app() as app:
         token = await app.database.write(Tokens(app.services.people).revoke, token_id, operator())
-    done = say("tokens.revoked", token=token.id)
-    if as_json:
-        shell.console.json({"ok": True, "detail": done.render()})
-    else:
-        shell.console.say(done)
+    shell.console.confirm(say("tokens.revoked", token=token.id), as_json=as_json)
     return Exit.DONE
 
 
