@@ -6,6 +6,7 @@ from typing import Literal
 
 from adapters.commands import Option
 from config.phrases import say
+from config.settings.search import PROVIDERS
 
 _SWITCH = "on|off|yes|no|true|false"
 _COMPLETED = ("in", "model", "playbook")
@@ -42,7 +43,7 @@ OPTIONS = {
         ChatOption("lang", r"[a-z]{2}"),
         ChatOption("rounds", kind="integer"),
         ChatOption("time", r"\d+[smh]"),
-        ChatOption("provider", "searxng|duckduckgo|bing|wikipedia|brave|tavily|arxiv"),
+        ChatOption("provider", "|".join(PROVIDERS)),
         ChatOption("files"),
         ChatOption("format", choices=("html", "docx", "md", "json", "bib")),
         ChatOption("web", kind="switch"),
