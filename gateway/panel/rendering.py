@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 TEMPLATES = Path(__file__).with_name("templates")
 STATIC = Path(__file__).with_name("static")
-_FORMATS = ("number", "percent", "money", "size", "duration", "day", "moment", "ago")
+_FORMATS = ("number", "money", "size", "duration", "day", "moment", "ago")
 
 
 def render(visit: "Visit", template: str, **values: object) -> str:

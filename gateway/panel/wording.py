@@ -40,9 +40,6 @@ class Wording:
     def number(self, value: float) -> str:
         return numbers.format_decimal(value, locale="en")
 
-    def percent(self, share: float) -> str:
-        return f"{share:.0%}"
-
     def money(self, usd: float | None) -> Markup:
         """Unknown is not zero, and a fraction of a cent is not nothing."""
         if usd is None:
