@@ -47,7 +47,7 @@ async def test_from_a_telegram_group_alone_an_admin_routes_tests_silences_and_se
     assert telegram.messages(telegram.public)[-1].text == f"❌ Run {first} failed."
 
     await says("silence 1d")  # the next takes its place
-    assert "on route failures until" in await says("silence it for two hours because of an upgrade")
+    assert "on failures until" in await says("silence it for two hours because of an upgrade")
     assert "under a silence" in await says("route list")
     assert "under a silence" in await says("route test")
     missed = await a_run_fails(gateway, telegram)
@@ -79,7 +79,7 @@ async def test_receipts_and_explain_tell_why_an_alert_was_not_routed(start, tele
     assert "sent nowhere" in await says("route explain run.completed")
     assert "sent at once" in await says("route explain failures")
     silence = await told(telegram, "/footnotes silence 1h30m failures", user=telegram.admin)
-    assert "had silenced it" in await says("route explain run.failed")
+    assert "silenced it until" in await says("route explain run.failed")
     assert "sent at once" in await says("route explain run.stalled")
     await pressed(telegram, "End silence", silence, user=telegram.admin)
     assert "Nothing is silenced" in await says("silence")

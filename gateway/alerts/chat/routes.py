@@ -52,7 +52,10 @@ def notify(turn: Turn, words: str) -> Reply:
     if words:
         reading = read_words(words)
         reading.refuse_the_others(["me", "off"])
-        wishes = [validated(Matcher, {"events": "run.*"} | reading.fields)]
+        wish = validated(Matcher, {"events": "run.*"} | reading.fields)
+        # "Failures" also names a provider's, of which a member is not told.
+        of_runs = tuple(each for each in wish.events if each.startswith(("run.", "watch.")))
+        wishes = [wish.model_copy(update={"events": of_runs or wish.events})]
         alerting.notify(turn.tx, person, wishes[0])
     return turn.reply(
         say("routing.notify_on", what=described(wishes[0])) if wishes else say("routing.notify_off")
