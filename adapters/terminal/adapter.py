@@ -42,7 +42,7 @@ class TerminalAdapter:
     def __init__(self, *, reads_input: bool) -> None:
         self.lines_refused = 0
         """Lines that were too long or could not be stored. A script's exit code should tell."""
-        self.before_each_line: Callable[[], Awaitable[None]] | None = None
+        self.before_each_line: Callable[[str], Awaitable[None]] | None = None
         self._reads_input = reads_input
         self._is_interactive = False
         self._screen = Screen()
@@ -134,7 +134,7 @@ class TerminalAdapter:
                 if isinstance(content, Command) and content.name == "quit":
                     return
                 if self.before_each_line:
-                    await self.before_each_line()
+                    await self.before_each_line(typed)
                 await self._hand_over(content, inbox)
 
     def _understood(self, typed: str) -> Command | Said | Press:

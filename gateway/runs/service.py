@@ -44,9 +44,12 @@ class Runs:
         self.require_room(tx)
         return self.create(tx, new)
 
+    def is_full(self, reader: Reader) -> bool:
+        return queries.count_active(reader) >= self.slots(reader) + self._settings.waiting
+
     def require_room(self, reader: Reader) -> None:
-        at_once, waiting = self.slots(reader), self._settings.waiting
-        if queries.count_active(reader) >= at_once + waiting:
+        if self.is_full(reader):
+            at_once, waiting = self.slots(reader), self._settings.waiting
             raise QueueFull(say("request.queue_full", running=at_once, waiting=waiting))
 
     def create(self, tx: Transaction, new: NewRun) -> Run:

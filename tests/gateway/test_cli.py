@@ -72,6 +72,12 @@ async def test_a_piped_question_waits_for_the_crawl_that_fills_its_library(run, 
     assert ANSWER in ran.out.partition("## Answer")[2]
 
 
+async def test_a_piped_line_waits_for_room_in_the_queue_and_for_the_gate_that_it_approves(run):
+    script = f"/research brief {QUESTION}\n/research brief {QUESTION} plan:on\n/footnotes approve\n"
+    ran = await run("chat", typed=script, FOOTNOTES_RUNS__AT_ONCE="1", FOOTNOTES_RUNS__WAITING="0")
+    assert (ran.status, ran.out.count("## Answer")) == (0, 2)
+
+
 async def test_a_folder_is_the_only_source(tmp_path, run, searxng):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "harbour.md").write_text(

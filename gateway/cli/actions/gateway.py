@@ -1,5 +1,6 @@
 import asyncio
 import gc
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,6 +23,9 @@ from storage.transactions import Reader
 
 DELIVERY_PATIENCE_SECONDS = 30  # a platform that is down is retried for a day, which no script waits for
 _OURS_AT_WORK = (runs.c.asker == str(ACCOUNT), runs.c.status.in_(ACTIVE))
+_SUBCOMMAND = re.compile(r"(?:/footnotes\s+|/)(\w+)", re.IGNORECASE)
+_ABOUT_RESULTS = ("approve", "resume", "show", "runs", "receipts")
+_ABOUT_WORK = ("cancel", "status")
 
 log = structlog.get_logger()
 
@@ -51,7 +55,7 @@ async def chat(shell: Shell) -> Exit:
         for notice in gateway.notices:
             shell.console.remark(notice)
         if not is_interactive:
-            terminal.before_each_line = partial(_until_no, _is_filling_a_library, gateway)
+            terminal.before_each_line = partial(_until_its_turn, shell, gateway)
         await terminal.input_ended()
         if is_interactive:
             return Exit.DONE
@@ -66,6 +70,16 @@ async def chat(shell: Shell) -> Exit:
         if statuses & {Status.FAILED, Status.WAITING}:
             return Exit.FAILED if Status.FAILED in statuses else Exit.AT_A_GATE
         return Exit.WRONG_CALL if gateway.inbox.refused[TERMINAL] or terminal.lines_refused else Exit.DONE
+
+
+async def _until_its_turn(shell: Shell, gateway: Gateway, line: str) -> None:
+    """A script cannot look before it types, so each line waits for what it needs of those above it."""
+    word = named[1].lower() if (named := _SUBCOMMAND.match(line)) else ""
+    if word in _ABOUT_RESULTS:
+        await _until_all_is_done(shell, gateway)
+    elif word not in _ABOUT_WORK:
+        is_full = gateway.app.services.runs.is_full
+        await _until_no(lambda reader: _is_filling_a_library(reader) or is_full(reader), gateway)
 
 
 def _is_busy(reader: Reader) -> bool:
