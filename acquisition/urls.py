@@ -94,6 +94,8 @@ def _absolute(text: str, base: httpx.URL | None) -> str:
     text = re.sub(r"\A[^?#]*", lambda start: start[0].replace("\\", "/"), text)
     if base is not None:
         return urljoin(str(base), text)
+    if not re.search(r"[.:/]", text) and text.lower() != "localhost":
+        raise ValueError(text)  # a bare word, such as `help`, is not looked up as a host
     return text if _SCHEME.match(text) else f"https://{text.removeprefix('//')}"
 
 

@@ -1,9 +1,14 @@
 """The two open routes. They tell states and never causes, which are for admins."""
 
+import asyncio
+from contextlib import suppress
+
 from aiohttp import web
 
 from gateway.app import App
 from notifications.monitor import Monitor
+
+FIRST_CHECK_SECONDS = 3
 
 
 def readiness(app: App, monitor: Monitor) -> dict[str, bool]:
@@ -27,6 +32,9 @@ class Health:
 
     async def ready(self, _request: web.Request) -> web.Response:
         """A platform that is down is shown, and does not make the others unready."""
+        if self._app.member.answers_for_the_monitor:  # just after the start, the answer is a moment away
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._monitor.first_check(), FIRST_CHECK_SECONDS)
         checks = readiness(self._app, self._monitor)
         healths = {name: adapter.health() for name, adapter in self._app.services.adapters.items()}
         platforms = {

@@ -1,5 +1,6 @@
 """Every error as an RFC 9457 problem document."""
 
+import re
 from http import HTTPStatus
 
 import structlog
@@ -15,6 +16,7 @@ from gateway.operating.allowance import StorageFull
 from gateway.runs.service import QueueFull
 from storage.database import StorageFailed
 
+_SECRET_OF_A_LINK = re.compile(r"/\w{24,}")  # no id is as long
 MEDIA_TYPE = "application/problem+json"
 RETRY_AFTER_SECONDS = 30
 
@@ -80,5 +82,5 @@ async def as_problems(request: web.Request, handler: Handler) -> web.StreamRespo
     except web.HTTPException:
         raise
     except Exception as fault:
-        log.exception("a request failed", path=request.path)
+        log.exception("a request failed", path=_SECRET_OF_A_LINK.sub("/…", request.path))
         return problem(500, "internal_error", say("request.internal_error", kind=type(fault).__name__))

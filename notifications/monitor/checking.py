@@ -61,6 +61,7 @@ class Monitor:
         self._steps: list[Duty] = [*duties, *(partial(self._look, lookout) for lookout in lookouts)]
         self._steps += [partial(self._measure, usage)] if usage else []
         self._checked_at: float | None = None
+        self._has_checked = asyncio.Event()
         self._failed = False
         self._unreported: Phrase | None = None
 
@@ -85,6 +86,10 @@ class Monitor:
         self._unreported = self._unreported or next(iter(failures), None)
         self._failed = bool(await _failure_of(self._report_on_itself) or failures)
         self._checked_at = self._clock.monotonic()
+        self._has_checked.set()
+
+    async def first_check(self) -> None:
+        await self._has_checked.wait()
 
     async def _keep_checking(
         self, next_tick: Callable[[], Awaitable[None]], all_is_well: asyncio.Event

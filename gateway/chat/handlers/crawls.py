@@ -56,10 +56,8 @@ def options_in(turn: Turn, text: str, known: Collection[str]) -> tuple[list[str]
 
 
 def address_in(word: str) -> str:
-    """Without the quotes and the punctuation around it. A word that names no host is not tried as one."""
+    """Without the quotes and the punctuation around it."""
     bare = word.strip("\"'`<>").rstrip(".,;")
-    if not re.search(r"[.:/]", bare) and bare.lower() != "localhost":
-        raise Invalid(say("fetch.bad_url", typed=bare[:200]))
     return next(iter(links_in(bare)), bare) if bare.lower().startswith("http") else bare
 
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from config.errors import Invalid
 from config.phrases import say
+from config.spelling import not_a_choice
 from config.validation import Problem, validated
 from gateway.http.api.operation import Json
 from gateway.http.problems import BadBody
@@ -69,17 +70,27 @@ async def body_of(request: web.Request, shapes: Sequence[type[M]]) -> M:
     if not isinstance(fields, dict):
         raise BadBody(say("api.not_an_object"))
     try:
-        return _read(next((each for each in shapes if _is_meant(each, fields)), shapes[0]), fields)
+        return _read(_meant(shapes, fields), fields)
     except RecursionError:
         raise BadBody(say("api.too_deep")) from None
 
 
-def _is_meant(shape: type[BaseModel], fields: Mapping[str, Any]) -> bool:
+def _meant(shapes: Sequence[type[M]], fields: Mapping[str, Any]) -> type[M]:
     """By the body's `kind`, or without one by its having all that the shape requires."""
-    known = shape.model_fields
-    if "kind" in fields and "kind" in known:
-        return fields["kind"] in get_args(known["kind"].annotation)
-    return all(name in fields for name, field in known.items() if field.is_required())
+    kinds = {
+        kind: shape
+        for shape in shapes
+        if "kind" in shape.model_fields
+        for kind in get_args(shape.model_fields["kind"].annotation)
+    }
+    if kinds and isinstance(kind := fields.get("kind"), str):
+        if kind not in kinds:
+            raise Invalid(Problem(("kind",), not_a_choice(_UNSTORABLE.sub("\ufffd", kind), kinds)).phrase)
+        return kinds[kind]
+    for shape in shapes:
+        if all(name in fields for name, field in shape.model_fields.items() if field.is_required()):
+            return shape
+    return shapes[0]
 
 
 def _read(shape: type[M], fields: Mapping[str, Any]) -> M:

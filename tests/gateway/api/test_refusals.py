@@ -1,9 +1,12 @@
 """Wrong requests. Each is a problem document that names its cause, and changes nothing."""
 
+import asyncio
 import json
 
+from structlog.testing import capture_logs
 from yarl import URL
 
+from notifications.monitor import Monitor
 from tests.gateway.api.client import form
 from tests.support.gateway import ADMIN_TOKEN
 from tests.support.waiting import eventually
@@ -22,6 +25,8 @@ WRONG = [
     ("POST runs", SKY | {"outline": ["\ud800"]}, 422, "`outline[0]`"),
     ("POST runs", SKY | {"\udfff": 1}, 422, "surrogate"),
     ("POST runs", SKY | {"kind": ["crawl"]}, 422, "`kind`"),
+    ("POST runs", {"kind": "crwal", "url": "http://127.0.0.1/"}, 422, "Did you mean `crawl`?"),
+    ("POST runs", {"kind": "crawl", "url": "help", "pages": 0}, 422, "`help` is not a web address"),
     ("POST runs", b"question=why", 400, "not JSON"),
     ("POST runs", b"[]", 400, "not a JSON object"),
     ("POST runs", b'{"depth": ' + b"[" * 900 + b"]" * 900 + b"}", 422, "`depth`"),
@@ -107,3 +112,23 @@ async def test_with_no_token_the_api_is_closed(open_api):
     response = await api.ask("GET", "runs", headers={"Authorization": "Bearer "})
     assert response.status == 401
     assert "Set `FOOTNOTES_ADMIN_TOKEN`" in response.said["detail"]
+
+
+async def test_readiness_waits_for_the_monitors_first_check(monkeypatch, open_api):
+    check, first_check, asked = Monitor.check, Monitor.first_check, asyncio.Event()
+
+    async def late_check(monitor):
+        await asked.wait()
+        await check(monitor)
+
+    monkeypatch.setattr(Monitor, "check", late_check)
+    monkeypatch.setattr(Monitor, "first_check", lambda monitor: asked.set() or first_check(monitor))
+    monkeypatch.setattr("gateway.http.health.FIRST_CHECK_SECONDS", 60)
+    assert await (await open_api()).status("GET", "../../readyz") == 200
+
+
+async def test_a_fault_is_logged_without_the_secret_of_a_link(monkeypatch, api):
+    monkeypatch.setattr("gateway.panel.Panel._site", None)
+    with capture_logs() as logs:
+        assert await api.status("GET", f"../../panel/enter/{'s3cret' * 7}") == 500
+    assert [each["path"] for each in logs if "path" in each] == ["/panel/enter/…"]

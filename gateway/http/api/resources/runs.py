@@ -57,7 +57,10 @@ class RunsQuery(Paging):
 
 
 class ReportQuery(Input):
-    format: Annotated[FileFormat, BeforeValidator(lambda name: OTHER_NAMES.get(name, name))] | None = None
+    format: (
+        Annotated[FileFormat, BeforeValidator(lambda name: OTHER_NAMES.get(name.lower(), name.lower()))]
+        | None
+    ) = None
     """Unset: as `Accept` says, and else Markdown."""
     language: Language | None = None
     """That of its headings."""
