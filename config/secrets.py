@@ -70,7 +70,10 @@ def _read_one(name: str, environment: Mapping[str, str]) -> str | None:
     if file := environment.get(f"{name}_FILE"):
         if value:
             raise ConfigError(say("settings.secret_twice", name=name))
-        value = read_typed_file(Path(file).expanduser())
+        try:
+            value = read_typed_file(Path(file).expanduser())
+        except ConfigError as error:
+            raise ConfigError(say("settings.named_by", name=f"{name}_FILE", why=error.phrase)) from error
     return cleaned(name, value) or None
 
 

@@ -57,4 +57,6 @@ def _mend(line: str) -> Phrase:
         return say("settings.mend_invisible")
     if "\\" in line:
         return say("settings.mend_backslash")
+    if re.search(r"=\s*(True|False|TRUE|FALSE|(?i:yes|no|on|off))\s*(#|$)", line):
+        return say("settings.mend_switch")
     return say("settings.mend_toml")

@@ -78,7 +78,7 @@ BUTTONS = {
     Action.RESUME: Entry(gates.resume),
     Action.CRAWL_MORE: Entry(crawls.crawl_more),
     Action.ASK_ABOUT_PAGES: Entry(crawls.ask_about_pages),
-    Action.GET_REPORT: Entry(runs.show),
+    Action.GET_REPORT: Entry(runs.get_report),
     Action.EXPORT: Entry(runs.export),
     Action.RESEND: Entry(receipts.resend),
     Action.MARK_DELIVERED: Entry(receipts.mark_delivered),

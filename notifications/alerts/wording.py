@@ -22,7 +22,7 @@ def short_answer(summary: str) -> Phrase:
 
 
 def outcome(run: Run, summary: Phrase | None, now: datetime) -> Notice:
-    cost = say("alert.no_cost") if run.cost_usd is None else say("alert.cost", usd=run.cost_usd)
+    cost = _cost(run.cost_usd)
     sources = say("alert.sources", count=run.source_count)
     taken = duration(run.seconds_taken(now))
     details = [_question(run), say("alert.facts", asker=_asker(run), taken=taken, sources=sources, cost=cost)]
@@ -104,6 +104,12 @@ def digest(notices: Sequence[Notice], language: str) -> Message:
 
 def _headline(notice: Notice, language: str) -> Spans:
     return (Text(f"{_MARKS[EVENTS[notice.event]]} "), *spans_of(notice.headline, language))
+
+
+def _cost(usd: float | None) -> Phrase:
+    if usd is None:
+        return say("alert.no_cost")
+    return say("alert.under_a_cent") if 0 < usd < 0.01 else say("alert.cost", usd=usd)
 
 
 def _question(run: Run) -> Phrase:

@@ -81,6 +81,7 @@ def test_files_read_alike_however_they_were_saved(configure, way):
             "\n[server]\nlisten = “127.0.0.1:1”",
             "line 3: this is not valid TOML (Invalid value). Replace the curly",
         ),
+        ("[acquisition]\nbrowser = True", "in small letters"),
         ("[server]\nlisten\u00a0= '127.0.0.1:1'", "invisible character"),
         ("[server]\nlisten = 8470", "not a host and a port"),
         ("[chat]\ntimezone = 'Europe/Berln'", "`Europe/Berlin`"),
@@ -121,6 +122,7 @@ def test_the_process_outranks_the_env_file_and_an_empty_variable_is_unset(config
         ({"FOOTNOTES_CONFIG": "absent.toml"}, "absent.toml cannot be read"),
         ({"SLACK_BOT_TOKEN": "xoxb-1 2"}, "`SLACK_BOT_TOKEN` holds a space"),
         ({"SLACK_BOT_TOKEN": "a", "SLACK_BOT_TOKEN_FILE": "b"}, "Keep one"),
+        ({"SLACK_BOT_TOKEN_FILE": "absent"}, "`SLACK_BOT_TOKEN_FILE`: absent cannot be read"),
     ],
 )
 def test_a_wrong_variable_is_named(configure, environment, expected):

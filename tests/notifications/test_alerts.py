@@ -1,4 +1,5 @@
 from collections import deque
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from adapters.outbound import RetryLater
 from config.addresses import Account, Address
 from config.phrases import verbatim
+from notifications.alerts import wording
 from notifications.alerts.mishaps import is_failing
 from storage import destinations
 from storage.runs import gates, life, queries
@@ -284,3 +286,9 @@ async def test_an_unreachable_route_falls_back_after_minutes_and_still_gets_its_
     await office.drain(skipping=600)
     assert len(office.telegram.texts("-1")) == len(office.slack.texts("C9")) == 2
     assert not await office.db.read(is_failing, "ops")
+
+
+@pytest.mark.parametrize(("usd", "told"), [(0.0, "$0.00"), (0.003, "under $0.01"), (0.256, "$0.26")])
+async def test_a_small_cost_is_not_told_as_nothing(make_office, clock, usd, told):
+    run = replace(await make_office().end_run(), cost_usd=usd)
+    assert str(wording.outcome(run, None, clock.now()).details[1]).endswith(f"· {told}")

@@ -30,7 +30,7 @@ def research(turn: Turn, text: str) -> Reply:
 def swarm(turn: Turn, text: str) -> Reply:
     word, rest = first_word(text)
     fields = _fields(turn, rest if word == "research" else text)
-    if not fields["question"]:
+    if str(fields["question"]).lower() in ("", "help"):
         raise Invalid(say("chat.swarm_usage"))
     return start(turn, inquiry_of(turn, fields | {"kind": "swarm"}))
 

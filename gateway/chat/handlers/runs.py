@@ -54,6 +54,13 @@ def show(turn: Turn, words: str) -> Reply:
     return reply
 
 
+def get_report(turn: Turn, run_id: str) -> Reply:
+    """The alert has told its chat of the run, so a refusal need not deny that there is one."""
+    if not turn.sender_as_reader.can_see(turn.tx, run_id):
+        raise Forbidden(say("chat.not_your_report"))
+    return show(turn, run_id)
+
+
 def export(turn: Turn, run_id: str) -> Reply:
     run = steerable_run(turn, run_id, turn.sender_as_reader)
     if turn.person.account.platform == TERMINAL:
