@@ -118,7 +118,7 @@ async def test_get_report_shows_a_private_run_only_to_those_who_may_see_it(start
     await report(chat, site, chat=chat.direct)
     alert = await chat.message_with("completed.", chat.public)
     assert QUESTION not in alert.text
-    assert "no run" in (await pressed(chat, "Get report", alert, user=chat.person(1))).text.lower()
+    assert "Only its asker" in (await pressed(chat, "Get report", alert, user=chat.person(1))).text
     await pressed(chat, "Get report", alert, user=chat.admin)
     assert ANSWER in (await eventually(lambda: results(chat, chat.admin.direct)))[0].text
     assert results(chat, chat.public) == chat.messages(chat.person(1).direct) == []
