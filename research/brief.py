@@ -10,6 +10,7 @@ from research.spec import Depth, ResearchSpec
 from research.text.languages import detect
 from research.text.tokens import Tokeniser, tokeniser_for
 
+_FEWEST_QUOTES, _MOST_QUOTES = 4, 6  # for one task at one try
 _MOST_ROUNDS = 20
 _RECENT = regex.compile(
     r"\b(?:latest|newest|recent(?:ly)?|current(?:ly)?|today|news|this (?:week|month|year))\b"
@@ -25,12 +26,17 @@ class Limits:
     sources: int
     extra_rounds: int
     sections: int
+    quotes: int
+    """About how many a model's first try chooses for all the tasks together."""
+
+    def quotes_for_each(self, tasks: int) -> int:
+        return min(max(self.quotes // max(tasks, 1), _FEWEST_QUOTES), _MOST_QUOTES)
 
 
 LIMITS: dict[Depth, Limits] = {
-    "brief": Limits(tasks=2, pages_per_task=3, sources=6, extra_rounds=0, sections=2),
-    "balanced": Limits(tasks=4, pages_per_task=5, sources=12, extra_rounds=1, sections=4),
-    "deep": Limits(tasks=8, pages_per_task=8, sources=32, extra_rounds=_MOST_ROUNDS, sections=8),
+    "brief": Limits(tasks=2, pages_per_task=3, sources=6, extra_rounds=0, sections=2, quotes=12),
+    "balanced": Limits(tasks=4, pages_per_task=5, sources=12, extra_rounds=1, sections=4, quotes=16),
+    "deep": Limits(tasks=8, pages_per_task=8, sources=32, extra_rounds=_MOST_ROUNDS, sections=8, quotes=96),
 }
 
 

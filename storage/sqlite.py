@@ -36,7 +36,7 @@ class Sqlite(Backend):
         self._blocking = ThreadPoolExecutor(1, thread_name_prefix="commit")
 
     @cached_property
-    def _engine(self) -> "AsyncEngine":
+    def _engine(self) -> "AsyncEngine":  # type: ignore[override]
         from sqlalchemy.ext.asyncio import create_async_engine  # brings the ORM with it
 
         url = URL.create("sqlite+aiosqlite", database=str(self._path))

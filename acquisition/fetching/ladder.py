@@ -11,7 +11,7 @@ from acquisition.fetching.hops import Hop, Reply
 from acquisition.fetching.reading import Extracts, read_document, too_large
 from acquisition.fetching.remote import AskReader, RemoteReader
 from acquisition.fetching.rendering import Rendering
-from acquisition.fetching.shells import is_html, is_placeholder, needs_scripts
+from acquisition.fetching.shells import is_html, is_placeholder, may_be_a_shell, needs_scripts
 from acquisition.outcomes import Quality
 from acquisition.transport.failures import Deadline, RequestFailed
 from acquisition.urls import parse
@@ -103,7 +103,7 @@ async def _noticing_shells(plain: Reading) -> Reading:
     reply, document = plain.reply, plain.document
     if not reply or reply.backend != "http" or reply.body.clipped or plain.code not in ("ok", "no_text"):
         return plain
-    if not await asyncio.to_thread(needs_scripts, reply, document):
+    if not (may_be_a_shell(reply, document) and await asyncio.to_thread(needs_scripts, reply, document)):
         return plain
     if document and not is_placeholder(document):
         return replace(plain, awaits_scripts=True)

@@ -33,8 +33,9 @@ class NoticeRefresh:
 
 
 def _target(reply: Reply) -> str | None:
-    head = reply.body.content[:HEAD_BYTES].decode(errors="replace")
-    base = reply.url
+    head, base = reply.body.content[:HEAD_BYTES].decode(errors="replace"), reply.url
+    if "http-equiv" not in head.lower():
+        return None
     for tag, inside in _TAG.findall(_INERT.sub("", head)):
         named = {name.lower(): unescape("".join(value)) for name, *value in _ATTRIBUTE.findall(inside)}
         is_refresh = named.get("http-equiv", "").lower() == "refresh"

@@ -33,10 +33,13 @@ _PLACEHOLDER = re.compile(
 )
 
 
+def may_be_a_shell(reply: Reply, document: Document | None) -> bool:
+    return is_html(reply) and len(document.text if document else "") < THIN_BESIDE_A_MOUNT_POINT
+
+
 def needs_scripts(reply: Reply, document: Document | None) -> bool:
+    """Of a page that `may_be_a_shell`. It searches the markup, so call it off the event loop."""
     text = document.text if document else ""
-    if len(text) >= THIN_BESIDE_A_MOUNT_POINT or not is_html(reply):
-        return False
     markup = reply.body.content[:_SEARCHED_BYTES]
     scripts = [(tag, code) for tag, code in _SCRIPT.findall(markup) if not _IS_DATA.search(tag)]
     if not scripts:

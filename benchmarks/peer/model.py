@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import cycle, islice
 
 from benchmarks.peer.subjects import TOPICS
-from research.crew.executor import MOST_CHOSEN
 from tests.fakes.models import Asked
 from tests.fakes.models.sensible import job_of, keywords, line, numbered, sensible, tasks_of
 
@@ -88,7 +87,8 @@ def inventions_in(body: str) -> int:
 def _dealt_out(asked: Asked) -> dict[str, list[int]]:
     """The best passages, and none to two tasks."""
     tasks, ids = tasks_of(asked), [int(each.id) for each in numbered(asked)]
-    return {task: ids[place :: len(tasks)][:MOST_CHOSEN] for place, task in enumerate(tasks)}
+    most = int(re.search(r"up to (\d+) passages", asked.task)[1])
+    return {task: ids[place :: len(tasks)][:most] for place, task in enumerate(tasks)}
 
 
 def _query(topic: str, part: str) -> str:

@@ -171,7 +171,7 @@ class Runner:
             return [run for run in taken if run.status is Status.RUNNING]
 
         try:
-            if free_slots > 0 and await self._database.read(queries.exists, *waiting):
+            if free_slots > 0 and await self._database.read(queries.has_queued, only):
                 return await self._database.write(claim)
         except StorageFailed as error:
             log.error("runs cannot be claimed", why=error.why)

@@ -10,7 +10,7 @@ from research.bench.offload import Offload
 from research.bench.steps import TASKS_AT_ONCE, together
 from research.brief import Brief
 from research.crew.counsel import Counsel, is_hopeless
-from research.crew.executor import CANDIDATES, Choice, Executor, Need, Offer
+from research.crew.executor import Choice, Executor, Need, Offer
 from research.crew.grading import Grade, Marking, marked
 from research.crew.words import search_queries, unlinked
 from research.evidence.asking import Question
@@ -25,7 +25,7 @@ from research.stages.planning import Plan, Task
 _ROLES: tuple[Role, ...] = ("executor", "critic")
 _TRIES_IN_A_ROUND = 2
 _QUERIES_FOR_A_GAP = 2
-_ROOM_OF_A_TASK = CANDIDATES * 350  # characters
+_ROOM_OF_A_TASK = 4000  # characters
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,9 @@ class _Case:
     is_stuck: bool = False
     """Another try in this round would end the same way."""
 
-    def need(self, plan: Plan) -> Need:
+    def need(self, plan: Plan, count: int) -> Need:
         wordings = [*plan.wordings_of(self.finding.question), *map(Question, self.queries)]
-        return Need(wordings, self.seen, self.missing)
+        return Need(wordings, count, self.seen, self.missing)
 
     def take(self, choice: Choice) -> bool:
         """Whether the critic has anything to grade."""
@@ -122,7 +122,7 @@ class Examiner:
         for attempt in range(1, _TRIES_IN_A_ROUND + 1):
             if not (group := [case for case in group if self._is_open(case) and not case.is_stuck]):
                 return
-            needs = [case.need(plan) for case in group]
+            needs = [case.need(plan, self._brief.limits.quotes_for_each(len(plan.facets))) for case in group]
             offers = await self._executor.offers(f"{key}/{attempt}/offered", needs, pool)
             choices = await self._choose(f"{key}/{attempt}/executor", dict(zip(group, offers, strict=True)))
             if changed := [case for case in group if case.take(choices[case])]:

@@ -15,11 +15,9 @@ from research.evidence.pool import Pool
 from research.evidence.quotes import Quote, as_passages, candidates, in_turn, named
 from research.models import ModelFailed, Passage
 
-CANDIDATES, MOST_CHOSEN = 12, 6
-
 _MOST_SUMS = 3
 _TASK = (
-    f"For each task, give the ids of up to {MOST_CHOSEN} passages that help to answer it, best first, or "
+    "For each task, give the ids of up to {count} passages that help to answer it, best first, or "
     "none. Give any arithmetic that is needed on their figures as bare expressions."
 )
 
@@ -32,6 +30,8 @@ class Selection(BaseModel):
 class Need:
     wordings: Sequence[Question]
     """The task's question, and then other wordings of it."""
+    count: int
+    """The most quotes that it may be given."""
     seen: Collection[Quote]
     missing: str
     """What the critic said of the last try."""
@@ -51,7 +51,8 @@ class Offer:
     @property
     def by_rank(self) -> Choice:
         """The choice when no model makes it."""
-        return Choice(self.quotes[:MOST_CHOSEN], self.quotes[:MOST_CHOSEN])
+        best = self.quotes[: self.need.count]
+        return Choice(best, best)
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Executor:
         """For each task, the best passages that it has not seen."""
 
         def ranked() -> list[tuple[Quote, ...]]:
-            return [candidates(pool, need.wordings, need.seen, CANDIDATES) for need in needs]
+            return [candidates(pool, need.wordings, need.seen, 2 * need.count + 1) for need in needs]
 
         found = await self.counsel.steps.once(key, list[tuple[Quote, ...]], lambda: self.offload(ranked))
         return list(map(Offer, needs, found))
@@ -80,7 +81,8 @@ class Executor:
             for number, need in enumerate(needs, 1)
             if need.missing
         ]
-        task = f"{self.brief.as_asked}\n{listed(need.wordings[0] for need in needs)}\n{_TASK}"
+        request = _TASK.format(count=max(need.count for need in needs))
+        task = f"{self.brief.as_asked}\n{listed(need.wordings[0] for need in needs)}\n{request}"
         shape = with_tasks(Selection, list[int], len(offers))
         answer = await self.counsel.consult(key, "executor", task, [*remarks, *as_passages(quotes)], shape)
         if isinstance(answer, ModelFailed):
@@ -88,7 +90,7 @@ class Executor:
         shown = quotes[: max(len(answer.shown) - len(remarks), 0)]
         choices = []
         for offer, numbers in zip(offers, for_each_task(answer.value), strict=True):
-            chosen = named(numbers, quotes, answer.shown)[:MOST_CHOSEN]
+            chosen = named(numbers, quotes, answer.shown)[: offer.need.count]
             seen = [each for each in shown if each in offer.quotes or each in chosen]
             choices.append(Choice(tuple(seen), tuple(chosen)))
         return self._with_sums(choices, answer.value.calculations[:_MOST_SUMS])

@@ -15,8 +15,8 @@ from research.models import ModelFailed
 from research.report import Contradiction
 
 _TASK = (
-    "Do the passages answer each task? If not, say what is missing, and give one or two search queries that "
-    "build on them. Give the ids of any two passages that cannot both be true; most often there are none."
+    "Do the passages answer each task? If not, say what is missing, with one or two search queries that "
+    "build on them. Name any two passages that cannot both be true; there are seldom any."
 )
 
 

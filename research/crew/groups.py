@@ -21,7 +21,7 @@ def listed(questions: Iterable[Question]) -> str:
 def with_tasks(shape: type[Shape], of_a_task: Any, count: int) -> type[Shape]:
     """Each task gets a field of its own, ahead of the shape's, so that the schema lets none be skipped."""
     fields: dict[str, Any] = {f"{_FIELD}{number}": (of_a_task, ...) for number in range(1, count + 1)}
-    return create_model(shape.__name__, __base__=(shape, create_model("Tasks", **fields)))  # type: ignore[arg-type]
+    return create_model(shape.__name__, __base__=(shape, create_model("Tasks", **fields)))
 
 
 def for_each_task(reply: BaseModel) -> list[Any]:

@@ -18,7 +18,7 @@ from research.writing.excerpts import excerpt, following
 
 T = TypeVar("T")
 
-_ENOUGH_CONTEXT = 240
+_ENOUGH_CONTEXT = 160
 _LONGEST = 3 * LONGEST_QUOTE
 _SHARE_OF_A_PAGE = 0.5
 _OPENING_PARAGRAPHS = 3

@@ -12,7 +12,6 @@ from research.brief import Brief
 from research.crew.contradictions import contradictions_in
 from research.crew.counsel import Counsel
 from research.crew.examiner import Finding
-from research.crew.executor import MOST_CHOSEN
 from research.evidence.pool import Pool
 from research.evidence.quotes import Quote, candidates, in_turn, quotes_of
 from research.models import ModelFailed
@@ -117,7 +116,6 @@ class Composer:
         if self.brief.is_summary:
             typical = in_turn(map(most_typical, self.pool.pages))
             return quotes_of(self.pool, typical, _QUOTES_FOR_A_SECTION * self.brief.limits.sections)
-        found = (
-            candidates(self.pool, self.plan.wordings_of(each), (), MOST_CHOSEN) for each in self.plan.facets
-        )
+        count = self.brief.limits.quotes_for_each(len(self.plan.facets))
+        found = (candidates(self.pool, self.plan.wordings_of(each), (), count) for each in self.plan.facets)
         return tuple(dict.fromkeys(in_turn(found)))

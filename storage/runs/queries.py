@@ -11,6 +11,8 @@ from storage.runs.model import ACTIVE, Run, Status
 from storage.runs.tables import runs
 from storage.transactions import Reader
 
+_QUEUED = select(runs.c.serial).where(runs.c.status == Status.QUEUED).limit(1)
+_QUEUED_IN = _QUEUED.where(runs.c.budget_scope == bindparam("scope"))
 _BY_ID = select(runs).where(runs.c.id == bindparam("run"))
 _IS_ACTIVE = runs.c.status.in_([*map(literal, ACTIVE)])  # a plain list is written out anew at each use
 _COUNT_ACTIVE = select(func.count(case((runs.c.parent_id.is_(None), 1)))).where(_IS_ACTIVE)
@@ -56,6 +58,10 @@ def count(reader: Reader, *conditions: ColumnElement[bool]) -> int:
 
 def exists(reader: Reader, *conditions: ColumnElement[bool]) -> bool:
     return reader.first(select(runs.c.serial).where(*conditions).limit(1)) is not None
+
+
+def has_queued(reader: Reader, budget_scope: RunId | None = None) -> bool:
+    return reader.first(_QUEUED_IN if budget_scope else _QUEUED, scope=budget_scope) is not None
 
 
 def count_active(reader: Reader) -> int:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 
 from acquisition.fetching.hops import Hop, Reply, Send
 from acquisition.fetching.tables import robots_files
@@ -19,6 +19,10 @@ SIZE = SizeLimit(500 * 1024)
 RULES_KEPT = timedelta(hours=1)
 DENIAL_KEPT = timedelta(minutes=10)
 FAILURE_KEPT = timedelta(seconds=30)
+
+_IS_FRESH = robots_files.c.expires_at > bindparam("now")
+_FRESH = select(robots_files).where(robots_files.c.origin == bindparam("origin"), _IS_FRESH)
+_FORGET_EXPIRED = delete(robots_files).where(~_IS_FRESH)
 
 
 @dataclass(frozen=True)
@@ -75,11 +79,10 @@ class RobotsFiles:
 
 
 def _stored(reader: Reader, origin: str) -> RobotsFile | None:
-    fresh = robots_files.c.expires_at > reader.now
-    row = reader.first(select(robots_files).filter_by(origin=origin).where(fresh))
+    row = reader.first(_FRESH, origin=origin, now=reader.now)
     return RobotsFile(row.expires_at, row.content, row.refusal_code, row.refusal) if row else None
 
 
 def _store(tx: Transaction, origin: str, file: RobotsFile) -> None:
-    tx.execute(delete(robots_files).where(robots_files.c.expires_at < tx.now))
+    tx.execute(_FORGET_EXPIRED, now=tx.now)
     tx.upsert(robots_files, {"origin": origin}, **vars(file))

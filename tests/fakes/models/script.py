@@ -31,7 +31,9 @@ class Asked:
     @property
     def passages(self):
         found = re.findall(self._passage_pattern, self.user, re.DOTALL)
-        return [Passage(json.loads(name), json.loads(source or '""'), text) for name, source, text in found]
+        return [
+            Passage(str(json.loads(name)), json.loads(source or '""'), text) for name, source, text in found
+        ]
 
     @property
     def task(self):
@@ -42,7 +44,7 @@ class Asked:
     def _passage_pattern(self):
         marks = re.findall(r"</(p[0-9a-f]+)>", self.system)
         tag = marks[-1] if marks else "(?!)"
-        return rf"<{tag} id=({STRING})(?: source=({STRING}))?>(.*?)</{tag}>\n"
+        return rf"<{tag} id=(\d+|{STRING})(?: source=({STRING}))?>(.*?)</{tag}>\n"
 
 
 @dataclass(frozen=True)
