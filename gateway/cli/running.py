@@ -56,6 +56,7 @@ def action(
         @wraps(work)
         def run(*args: P.args, **kwargs: P.kwargs) -> NoReturn:
             gc.freeze()
+            gc.set_threshold(10_000)  # a page is many small objects, and next to no cycles
             gc.enable()
             _speak_utf8()
             console = Console()
