@@ -150,11 +150,13 @@ class Answers:
         names = Names([Pair("", paragraphs(data, "en"))])
         found = {each["answers"][0] for each in asked if names.is_one(english.get(each["id"], ""))}
         self._all = sorted(name for name in found if code == "en" or not re.search("[A-Za-z]", name))
+        self._texts = list(texts.values())
         self.questions = [Pair(each["question"], [texts[each["doc_ids"][0]]]) for each in asked]
 
     def without_capitals(self, pair: Pair, chance: random.Random) -> str | None:
         found = [name for name in self._all if name in pair.claim]
-        others = [name for name in self._all if name not in pair.passages[0]]
+        own = next((text for text in self._texts if pair.claim in text), "")
+        others = [name for name in self._all if name not in own]
         return pair.claim.replace(chance.choice(found), chance.choice(others).lower()) if found else None
 
 
@@ -227,9 +229,10 @@ def main(data: Path) -> None:
     for code in ("de", "ar", "zh"):
         other = paragraphs(data, code)
         report_rules(f"English against {code}", list(sentences_against(english, other)), facts)
-        report_rules(
-            f"{code} against English", list(sentences_against(other, english)), {"number": alter_number}
-        )
+        theirs: dict[str, Alteration] = {"number": alter_number}
+        if code != "de":
+            theirs["name"] = Answers(data, code).without_capitals
+        report_rules(f"{code} against English", list(sentences_against(other, english)), theirs)
 
 
 if __name__ == "__main__":

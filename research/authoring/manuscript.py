@@ -18,9 +18,10 @@ CAVEATS = "Caveats"
 
 _LONGEST_DRAFT = 100_000
 _MOST_CITED = 4  # or a claim could draw its figures and names from all the evidence at once
+_NAMED = r"(?:source|passage)s?:? "
 _MARKER = regex.compile(
-    r"(?i)(?:(?<=[\]】]),)?\s*[\[【]\^?(?:(?:source|passage)s? )?(\d{1,4}(?:\s*[,،;–-]\s*\d{1,4})*)"
-    r"(?:†[^\]】]{0,40})?[\]】](?:\([^\s()]*\))?"
+    rf"(?i)(?:(?<=[\]】]),)?\s*(?:[\[【]\^?(?:{_NAMED})?|\({_NAMED})"
+    r"(\d{1,4}(?:\s*[,،;–-]\s*\d{1,4})*)(?:†[^\]】]{0,40})?(?:[\]】](?:\([^\s()]*\))?|(?<=\([^()\[]{1,60})\))"
 )
 _NUMBER_OR_RANGE = regex.compile(r"(\d+)(?:\s*[–-]\s*(\d+))?")
 _MARKERS_AFTER_THE_STOP = regex.compile(rf"([.!?؟।。！？][\"”»)]?)((?:{_MARKER.pattern})+)")

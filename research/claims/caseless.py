@@ -11,6 +11,7 @@ import regex
 
 from research.claims.names import WORD, Name, is_ordinary, looks_common, name_at, without_particle
 from research.claims.places import places
+from research.claims.sounds import SPELT_IN_CHINESE
 from research.claims.vocabulary import fold, vocabulary
 from research.claims.wording import Text, is_latin
 from research.text.languages import Pattern
@@ -20,6 +21,16 @@ Match = regex.Match[str]
 _NO_CAPITALS = regex.compile(r"[\p{Lo}--\p{Latin}]{2}", regex.V1)
 _PLURAL = regex.compile(r"[^aiuos]s$")
 _ARABIC_COMMON = regex.compile(r"^(?:[وفبك]?ال|لل)|(?:ة|ات|اء|[اً]ً?)$")
+# An Arabic word is a root of three or four letters in one of a few moulds, with affixes. A name from
+# another language is spelt with a letter for each vowel, and seldom fits.
+_ARABIC_WORD = regex.compile(
+    r"""(?:[وف]?(?:[بكل]?(?:ال)?|لل|س(?=[يتنا])))
+        (?: [يتنام]?(?:ست)?.{2,3} | [يتنام]ت?.(?:[تاوي]?.[اوي]?|.{2}). | .[اوي].. | .ا.و. | [امت]?..[اوي].
+          | [ايتنم]?(?:ست|ن)..[اوي]?. | [تم].ا.ي.(?![وي]ن) | ..ا.ي?.(?!ون) | ا.ت.ا. | .{3,4}ا[ءئؤ] | .{4} )
+        (?:ي?(?:ه|ات|ون|ين|ان|ت|تان|تين|ا|وا|تا)?|ي)(?:ه|ها|هم|هما|هن|نا|كم)?""",
+    regex.VERBOSE,
+)
+_ARABIC = regex.compile(r"(?![وفبك]?ال|و?لل)\p{Arabic}+(?<!ة|ات|[اء]ئي|اني|تم)")
 
 
 def caseless_names(text: Text) -> Iterator[Name]:
@@ -30,6 +41,7 @@ def caseless_names(text: Text) -> Iterator[Name]:
 
 def _in_chinese(sentence: str) -> Iterator[Match]:
     yield from _chinese_places().finditer(sentence)
+    yield from SPELT_IN_CHINESE.finditer(sentence)
     yield from vocabulary("zh").name_forms.finditer(sentence)
 
 
@@ -51,7 +63,7 @@ def _among_words(sentence: str, code: str) -> Iterator[Match]:
             or (code in ("ar", "en") and forms & places(code))
             or (in_latin and _NO_CAPITALS.match(word[0]))
             or (is_placed and _may_be_a_name(word[0], code))
-            or _is_foreign_to_arabic(word[0])
+            or is_foreign_to_arabic(word[0])
         ):
             yield word
 
@@ -60,17 +72,5 @@ def _may_be_a_name(word: str, code: str) -> bool:
     return not (looks_common(word, code) or _PLURAL.search(word) or _ARABIC_COMMON.search(word))
 
 
-# An Arabic word is a root of three or four letters in one of a few moulds, with affixes. A name from
-# another language is spelt with a letter for each vowel, and seldom fits.
-_ARABIC_WORD = regex.compile(
-    r"""(?:[وف]?(?:[بكل]?(?:ال)?|لل|س(?=[يتنا])))
-        (?: [يتنام]?(?:ست)?.{2,3} | [يتنام]ت?.(?:[تاوي]?.[اوي]?|.{2}). | .[اوي].. | .ا.و. | [امت]?..[اوي].
-          | [ايتنم]?(?:ست|ن)..[اوي]?. | [تم].ا.ي.(?![وي]ن) | ..ا.ي?.(?!ون) | ا.ت.ا. | .{3,4}ا[ءئؤ] | .{4} )
-        (?:ي?(?:ه|ات|ون|ين|ان|ت|تان|تين|ا|وا|تا)?|ي)(?:ه|ها|هم|هما|هن|نا|كم)?""",
-    regex.VERBOSE,
-)
-_ARABIC = regex.compile(r"(?![وفبك]?ال|و?لل)\p{Arabic}+(?<!ة|ات)")
-
-
-def _is_foreign_to_arabic(word: str) -> bool:
+def is_foreign_to_arabic(word: str) -> bool:
     return bool(_ARABIC.fullmatch(word)) and not _ARABIC_WORD.fullmatch(fold(word))

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise, permutations, takewhile
 
 import regex
 
+from research.claims.caseless import is_foreign_to_arabic
 from research.claims.names import (
     WORD,
     Name,
@@ -16,7 +17,7 @@ from research.claims.names import (
     without_particle,
 )
 from research.claims.places import other_names
-from research.claims.sounds import can_be_sounded, skeletons, sounds_among
+from research.claims.sounds import SPELT_IN_CHINESE, can_be_sounded, loosely_among, skeletons, sounds_among
 from research.claims.vocabulary import fold, vocabulary
 from research.claims.wording import Text, is_latin
 from research.text.languages import language
@@ -26,6 +27,7 @@ _ENDINGS = regex.compile(
     r"|e?s|[aeoy]|i?ans?|n|s[mt]s?|is[mt]s?|ese|ish|i|ic|en|er|ern|ien|isch\w{0,2}|\p{Cyrillic}{1,3}"
 )
 _SHORTEST_STEM = 4
+_LONG_WORD = 6
 _SAME_PLACE = 4  # words in common round two names
 _STANDS_FOR = 3  # and round a name and other words
 _LINKING = frozenset({"of", "and", "for", "the", "on", "in", "de", "für", "und"})
@@ -129,7 +131,11 @@ class Mentions:
         if not can_be_sounded(self._source.text):
             return True
         if not can_be_sounded(name.text):
-            return bool(self._names) or not is_latin(self._source.text)
+            return not SPELT_IN_CHINESE.fullmatch(name.text) or loosely_among(name.text, self._sounds)
+        if is_foreign_to_arabic(name.text):  # which is also true of a borrowed word, like "geology"
+            borrowed = {each for word in self._words if len(word) > _LONG_WORD for each in skeletons(word)}
+            if loosely_among(name.text, self._sounds | borrowed):
+                return True
         if self._ours == "de":  # any noun has a capital, but two side by side are a name
             is_a_name = len(missing) > 1 and " " in name.text and not looks_common(missing[0], "de")
             return not is_a_name or any(sounds_among(word, self._sounds) for word in missing)
