@@ -145,6 +145,18 @@ async def test_search_lists_results_and_raw_keeps_the_unrelated(data, text, sear
     )
     assert (await data("search", "custard", status=1))["results"] == []
     assert (await data("search", "custard", "--provider", "searxng", "--raw"))["results"]
+    assert "`searxng`?" in (await data("search", "custard", "--provider", "serxng", status=2))["detail"]
+
+
+async def test_an_offline_run_reads_its_folder_and_refuses_the_web(tmp_path, data, searxng):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "tarn.txt").write_text("The Tarn lighthouse is 41 metres tall.")
+
+    run = await data("research", QUESTION, "--offline", "--corpus", "notes")
+
+    assert ANSWER in run["claims"][0]["text"]
+    assert "offline" in (await data("research", QUESTION, "--offline", status=2))["detail"]
+    assert searxng.requests == []
 
 
 async def test_a_fetch_prints_its_outcome_also_when_it_fails(data, site):

@@ -1,11 +1,13 @@
 """`fetch`, `extract` and `cache`, as real processes."""
 
 import json
+import zlib
 from pathlib import Path
 
 import pytest
 
-from tests.fakes.site import SENTENCE, article
+from tests.acquisition.browser.rig import needs_chromium
+from tests.fakes.site import SENTENCE, article, shell
 from tests.support.gateway import environment, footnotes
 
 
@@ -48,6 +50,33 @@ async def test_a_page_is_saved_in_the_data_folder(run, tmp_path, long_page):
     saved = Path((await run("fetch", long_page, "--save")).out.strip())
     assert saved.parent == tmp_path / "data" / "saved"
     assert saved.read_text().count(SENTENCE) == 400
+
+
+@pytest.mark.thorough
+@needs_chromium()
+async def test_a_screenshot_shows_the_page_after_its_scripts_and_is_saved_in_the_data_folder(
+    run, tmp_path, site
+):
+    site.serve("/shell", shell("document.documentElement.style.background = '#f00'; fill()"))
+
+    ran = await run("fetch", site.url("/shell"), "--screenshot", "--json")
+
+    saved = Path(json.loads(ran.out)["file"])
+    assert (ran.status, saved.parent) == (0, tmp_path / "data" / "saved")
+    assert first_pixel(saved.read_bytes()) == (255, 0, 0)
+
+
+def first_pixel(png):
+    """No filter changes it, since it has no neighbour before or above."""
+    assert png.startswith(b"\x89PNG")
+    return tuple(zlib.decompressobj().decompress(png.partition(b"IDAT")[2], 4)[1:])
+
+
+async def test_a_screenshot_without_a_browser_fails_with_the_mend(tmp_path, site):
+    variables = environment(tmp_path, FOOTNOTES_ACQUISITION__BROWSER="false")
+    ran = await footnotes(tmp_path, variables, "fetch", site.url("/tarn"), "--screenshot", "--json")
+    assert (ran.status, json.loads(ran.out)["code"]) == (1, "browser_unavailable")
+    assert "acquisition.browser = true" in ran.err
 
 
 async def test_two_views_at_once_are_refused_before_anything_is_fetched(run, site, long_page):

@@ -1,6 +1,7 @@
 from acquisition.search_json import search_json
 from config.errors import FootnotesError, Invalid
 from config.phrases import say
+from config.settings.search import provider_name
 from gateway.cli.running import Exit, Shell, action
 
 
@@ -12,6 +13,7 @@ async def search(
         raise Invalid(say("cli.empty_query"))
     if raw and not provider:
         raise Invalid(say("cli.raw_needs_provider"))
+    provider = provider and provider_name(provider)
     async with shell.app() as app:
         searcher, console = app.web.searcher, shell.console
         if why := await searcher.preflight(provider):
