@@ -56,7 +56,8 @@ runs = Table(
     Column("created_at", Moment, nullable=False),
     Column("started_at", Moment),
     Column("progress_at", Moment),
-    Column("finished_at", Moment, index=True),
+    Column("finished_at", Moment),
+    Index("ix_runs_by_day", "finished_at", "status", "parent_id"),
     Index(None, "asker", "created_at"),
     # All that a list filters by, in its order, so that a rare match is found without reading the rows.
     Index(

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Executable,
     Float,
     FromClause,
+    Index,
     Integer,
     Table,
     Text,
@@ -51,8 +52,10 @@ calls = Table(
     Column("input_tokens", Integer),
     Column("output_tokens", Integer),
     Column("credits", Float),
-    Column("started_at", Moment, nullable=False, index=True),
+    Column("started_at", Moment, nullable=False),
     Column("finished_at", Moment),
+    # All that the sums by day need, so that they read no row.
+    Index("ix_metered_calls_by_day", "started_at", "provider", "state", "is_paid", "usd"),
 )
 
 _RESERVE = calls.insert().returning(calls.c.serial)
