@@ -1,13 +1,11 @@
 """A route and a silence in a line each, for chat and the command line."""
 
-from datetime import datetime
-
+from config.clock import zoned_time
+from config.durations import duration
 from config.phrases import Phrase, say, sentences
 from config.settings.alerts import Route
 from gateway.alerts.service import Alerting
-from gateway.chat.channels import local_time
 from notifications.alerts import mishaps
-from notifications.alerts.wording import duration
 from notifications.routes import silences
 from notifications.routes.explaining import Verdict
 from notifications.routes.matching import described
@@ -22,7 +20,7 @@ def route_line(
     remarks = (
         *remarks_on(route),
         alerting.routes.is_in_file(route) and say("routing.from_file"),
-        ends and say("routing.under_a_silence", until=_moment(max(ends), timezone)),
+        ends and say("routing.under_a_silence", until=zoned_time(max(ends), timezone)),
         mishaps.is_failing(reader, route.name) and say("routing.is_failing"),
     )
     wording = "routing.route_line_here" if leads_here else "routing.route_line"
@@ -44,7 +42,7 @@ def remarks_on(route: Route) -> list[Phrase]:
 
 
 def silence_line(silence: Silence, timezone: str) -> Phrase:
-    until = _moment(silence.ends_at, timezone)
+    until = zoned_time(silence.ends_at, timezone)
     line = say("routing.silence_line", id=silence.id, what=silence.scope, until=until, author=silence.author)
     return sentences(line, say("routing.reason", reason=silence.reason)) if silence.reason else line
 
@@ -60,7 +58,3 @@ def verdict_lines(verdicts: list[Verdict]) -> list[Phrase]:
         for each in verdicts
     ]
     return lines if any(each.is_sent for each in verdicts) else [say("routing.goes_nowhere"), *lines]
-
-
-def _moment(moment: datetime, timezone: str) -> str:
-    return f"{local_time(moment, timezone)} {timezone}"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from adapters.message import Message, paragraph_of
+from config.durations import duration
 from config.errors import Forbidden, Invalid
 from config.ids import DeliveryId, new_id
 from config.phrases import say, sentences
@@ -71,7 +72,7 @@ class Alerting:
             ends_at=tx.now + request.duration,
         )
         silences.begin(tx, silence)
-        time = wording.duration(request.duration.total_seconds())
+        time = duration(request.duration.total_seconds())
         audit.record(
             tx, by.account, say("routing.audit_silenced", id=silence.id, what=silence.scope, time=time)
         )

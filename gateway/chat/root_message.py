@@ -16,9 +16,9 @@ from adapters.message import (
     spans_of,
 )
 from adapters.text import shortened
+from config.durations import duration
 from config.phrases import Phrase, say
 from gateway.presenters import presenter_of
-from notifications.alerts.wording import duration
 from storage.runs.model import ENDED, PARKED, Run, Status
 
 LONGEST_QUESTION = 500  # an edit has to fit one message on every platform

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from config.durations import whole_seconds_in
 from config.errors import Invalid
 from config.phrases import say
 from config.settings.search import provider_name
@@ -25,7 +26,6 @@ DEPTH_WORDS: dict[str, Depth] = {
     "deep": "deep",
     "comprehensive": "deep",
 }
-_UNIT_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
 
 
 def _depth(value: object) -> object:
@@ -40,13 +40,7 @@ def _format(value: object) -> object:
 
 
 def _seconds(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    if not re.fullmatch(
-        r"(\d{1,6} ?(?:h|hours?|m|mins?|minutes?|s|secs?|seconds?) ?)+|\d{1,6}", value.lower()
-    ):
-        raise Invalid(say("request.bad_time", typed=value[:40]))
-    return sum(int(n) * _UNIT_SECONDS[unit] for n, unit in re.findall(r"(\d+) ?([hms]?)", value.lower()))
+    return whole_seconds_in(value) if isinstance(value, str) else value
 
 
 def _dollars(value: object) -> object:

@@ -9,12 +9,12 @@ from pydantic_core import to_jsonable_python
 
 from adapters.port import Condition
 from adapters.text import shortened
+from config.durations import duration
 from config.phrases import Phrase, say
 from gateway.chat.root_message import Standing, dotted, state_of
 from gateway.cluster.roster import Entry
 from gateway.operating.overview import Call, Overview, Spending
 from gateway.runs.reports import summary_json
-from notifications.alerts.wording import duration
 from notifications.monitor.credit import FRESH_FOR
 from notifications.monitor.space import MEBIBYTE
 from storage.providers import ProviderState

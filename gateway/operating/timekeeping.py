@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 
 from config.clock import Clock
+from config.durations import duration
 from config.errors import FootnotesError
 from config.phrases import say
-from notifications.alerts.wording import duration
 
 LEAST_JUMP_SECONDS = 30
 DISTRUST_SECONDS = 3600

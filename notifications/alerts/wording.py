@@ -5,6 +5,7 @@ from datetime import datetime
 
 from adapters.message import Bullets, Message, Paragraph, Spans, Text, paragraph_of, spans_of
 from config.abridging import abridged
+from config.durations import duration
 from config.phrases import Phrase, say, verbatim
 from config.settings.alerts import EVENTS, Route
 from notifications.model import Notice, Offer, State
@@ -72,18 +73,6 @@ def unsettled(delivery: Delivery) -> Notice:
 
 def ways_to_settle(state: State) -> tuple[Offer, ...]:
     return ("resend", "mark_delivered" if state is State.UNCERTAIN else "dismiss")
-
-
-def duration(seconds: float) -> Phrase:
-    minutes, seconds = divmod(round(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    if hours:
-        return say("alert.hours", hours=hours, minutes=minutes)
-    return (
-        say("alert.minutes", minutes=minutes, seconds=seconds)
-        if minutes
-        else say("alert.seconds", seconds=seconds)
-    )
 
 
 def message(notice: Notice, language: str) -> Message:

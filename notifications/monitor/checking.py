@@ -8,12 +8,13 @@ import structlog
 
 from adapters.port import Adapter
 from config.clock import Clock
+from config.durations import duration
 from config.errors import FootnotesError
 from config.phrases import Phrase, say
 from config.settings.alerts import MonitorSettings
 from config.ticks import ticks
 from notifications import retention
-from notifications.alerts import Alerts, Notice, wording
+from notifications.alerts import Alerts, Notice
 from notifications.monitor import credit, dead_man, outlets, runs, space
 from notifications.monitor.lookouts import Change, Lookout, while_it_lasts
 from notifications.monitor.space import Usage
@@ -100,7 +101,7 @@ class Monitor:
                 all_is_well.set()
             await next_tick()
             if seconds := self._overdue_after():
-                self._unreported = say("alert.check_missed", time=wording.duration(seconds))
+                self._unreported = say("alert.check_missed", time=duration(seconds))
 
     def _overdue_after(self) -> float | None:
         """The seconds since the latest check, if a check has been missed since."""

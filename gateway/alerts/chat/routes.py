@@ -3,6 +3,7 @@
 import re
 from itertools import count
 
+from config.durations import whole_seconds_in
 from config.errors import Invalid
 from config.phrases import Phrase, say
 from config.settings.alerts import EVENTS, Matcher, Route
@@ -10,7 +11,6 @@ from config.spelling import suggestion
 from config.validation import validated
 from gateway.alerts.chat.words import Reading, is_a_slip, read_words, refuse_urls
 from gateway.alerts.lines import route_line, verdict_lines
-from gateway.alerts.requests import seconds_in
 from gateway.chat.buttons import Action
 from gateway.chat.grammar import first_word
 from gateway.chat.turn import Handler, Reply, Turn
@@ -86,7 +86,7 @@ def _add(turn: Turn, words: str) -> Reply:
     if "quiet_hours" in fields:
         fields.setdefault("timezone", turn.channel.timezone)
     if "group_seconds" in fields:
-        fields["group_seconds"] = seconds_in(str(fields["group_seconds"]))
+        fields["group_seconds"] = whole_seconds_in(str(fields["group_seconds"]))
     new = validated(Route, fields)
     twins = (
         each for each in alerting.routes.all(turn.tx) if each.model_copy(update={"name": new.name}) == new

@@ -2,6 +2,7 @@
 
 import re
 
+from config.durations import STRETCH
 from config.errors import Invalid
 from config.phrases import say
 from config.settings.alerts import ADMINS
@@ -9,7 +10,7 @@ from config.validation import validated
 from gateway.alerts.chat.routes import routes_here
 from gateway.alerts.chat.words import read_words
 from gateway.alerts.lines import silence_line
-from gateway.alerts.requests import STRETCH, SilenceRequest
+from gateway.alerts.requests import SilenceRequest
 from gateway.chat.buttons import Action
 from gateway.chat.grammar import first_word
 from gateway.chat.turn import Reply, Turn

@@ -6,12 +6,13 @@ from itertools import groupby
 from aiohttp import web
 from pydantic import BaseModel
 
+from config.durations import whole_seconds_in
 from config.errors import FootnotesError
 from config.phrases import Phrase, say
 from config.settings.alerts import ADMINS, EVENTS, HOOKS, Route
 from config.validation import validated
 from gateway.alerts.lines import remarks_on
-from gateway.alerts.requests import SilenceRequest, seconds_in
+from gateway.alerts.requests import SilenceRequest
 from gateway.panel.admin.reading import ticked
 from gateway.panel.page import Nav, get, post
 from gateway.panel.visit import Visit
@@ -76,7 +77,7 @@ async def _add(visit: Visit) -> web.Response:
     if (kind := fields.pop("target", None)) in HOOKS:
         fields["to"] = f"{kind}:{visit.text('to').removeprefix(f'{kind}:')}"
     if "group_seconds" in fields:
-        fields["group_seconds"] = seconds_in(visit.text("group_seconds"))
+        fields["group_seconds"] = whole_seconds_in(visit.text("group_seconds"))
     fields["content"] = not fields.pop("bare", None)
     route = validated(Route, fields)
     await visit.app.database.write(visit.app.services.alerting.add_route, route, visit.person)
