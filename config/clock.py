@@ -1,9 +1,10 @@
-"""Time is passed in, so that a test can skip an hour."""
+"""The clock, which is passed in so that a test can skip an hour, and how a moment is written."""
 
 import asyncio
 import time
 from datetime import UTC, datetime
 from typing import Protocol
+from zoneinfo import ZoneInfo
 
 
 class Clock(Protocol):
@@ -28,3 +29,12 @@ class SystemClock:
 def iso(moment: datetime | None) -> str | None:
     """As JSON has it."""
     return moment.isoformat(timespec="milliseconds") if moment else None
+
+
+def local_time(moment: datetime, timezone: str) -> str:
+    return f"{moment.astimezone(ZoneInfo(timezone)):%Y-%m-%d %H:%M}"
+
+
+def zoned_time(moment: datetime, timezone: str = "UTC") -> str:
+    """For a reader who may not know which zone is meant."""
+    return f"{local_time(moment, timezone)} {timezone}"

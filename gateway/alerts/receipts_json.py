@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from config.clock import iso
 from notifications import receipts
 from notifications.receipts import Receipt
 from storage.runs import queries
@@ -50,6 +51,6 @@ def _as_json(receipt: Receipt) -> dict[str, Any]:
             for part in receipt.parts
         ],
         "settled_by": receipt.settled_by,
-        "created_at": receipt.created_at.isoformat(timespec="milliseconds"),
-        "settled_at": receipt.settled_at and receipt.settled_at.isoformat(timespec="milliseconds"),
+        "created_at": iso(receipt.created_at),
+        "settled_at": iso(receipt.settled_at),
     }

@@ -1,8 +1,6 @@
 """A chat's own language, time zone and project, over the file's."""
 
 from dataclasses import dataclass
-from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from sqlalchemy import bindparam, select
 
@@ -25,10 +23,6 @@ class Channel:
     project: str
     model: str
     """Empty unless the chat has chosen one."""
-
-
-def local_time(moment: datetime, timezone: str) -> str:
-    return moment.astimezone(ZoneInfo(timezone)).strftime("%Y-%m-%d %H:%M")
 
 
 class Channels:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 
 from config.addresses import TERMINAL, Address
+from config.clock import local_time
 from config.errors import Invalid
 from config.phrases import Phrase, say, sentences
 from config.spelling import not_a_choice
-from gateway.chat.channels import local_time
 from gateway.chat.grammar import first_word
 from gateway.chat.starting import start
 from gateway.chat.turn import Reply, Turn

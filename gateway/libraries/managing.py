@@ -5,6 +5,7 @@ from typing import Any
 
 from acquisition.urls import normalise
 from config.addresses import Address
+from config.clock import iso
 from config.errors import Conflict, Invalid
 from config.phrases import Phrase, say
 from config.spelling import suggestion
@@ -89,5 +90,5 @@ def library_json(reader: Reader, library: Library) -> dict[str, Any]:
         "local_only": library.local_only,
         "channels": addresses(reader, library.channels),
         "sources": [each.model_dump(exclude={"crawl"}) for each in queries.origins_of(reader, library.name)],
-        "changed_at": library.changed_at.isoformat(timespec="milliseconds"),
+        "changed_at": iso(library.changed_at),
     }

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from adapters.inbound import Command
 from config.addresses import TERMINAL
+from config.clock import local_time
 from config.errors import Conflict, Invalid, NotFound
 from config.phrases import Phrase, say
 from config.spelling import is_one_slip_from, nearest
-from gateway.chat.channels import local_time
 from gateway.chat.grammar import first_word, read_research, split_options
 from gateway.chat.handlers.crawls import address_in, options_in
 from gateway.chat.handlers.research import inquiry_of

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 
 from adapters.outbound import Delivered, Refused, RetryLater, SendResult, Uncertain
-from config.clock import Clock
+from config.clock import Clock, iso
 from config.phrases import say
 from config.settings.alerts import EVENTS
 from notifications.hooks.carrier import HookCarrier, Parcel
@@ -70,7 +70,7 @@ def _body(parcel: Parcel) -> bytes:
             "event": alert.notice.event,
             "severity": EVENTS[alert.notice.event],
             "run": alert.run.id if alert.run else None,
-            "raised_at": alert.raised_at.isoformat(timespec="milliseconds"),
+            "raised_at": iso(alert.raised_at),
         }
         for alert in parcel.alerts
     ]

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from adapters.message import Message
+from config.clock import zoned_time
 from config.ids import DeliveryId, new_id
 from config.phrases import Phrase, say
 from notifications.model import KEPT_FOR, Letter, State
@@ -19,7 +20,7 @@ def post(tx: Transaction, letter: Letter) -> DeliveryId:
 
 
 def held(until: datetime) -> Phrase:
-    return say("receipt.held", until=f"{until:%Y-%m-%d %H:%M:%S %Z}")
+    return say("receipt.held", until=zoned_time(until, str(until.tzinfo)))
 
 
 def silence(tx: Transaction, letter: Letter, why: Phrase) -> DeliveryId:

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from sqlalchemy import bindparam, select
 
 from config.addresses import PLATFORMS, TERMINAL, Account, Address
+from config.clock import zoned_time
 from config.phrases import Phrase, say, sentences
 from config.settings.alerts import ADMINS, NOTIFY, REPLY, Route
 from notifications.routes import matching, silences, subscriptions
@@ -67,7 +67,7 @@ class Router:
             return Decision(route, say("receipt.second_copy"))
         for silence in active:
             if silence.covers(route.name, event, run):
-                until = f"{silence.ends_at.astimezone(ZoneInfo(self.timezone)):%Y-%m-%d %H:%M %Z}"
+                until = zoned_time(silence.ends_at, self.timezone)
                 why = say("receipt.silenced", silence=silence.id, author=silence.author, until=until)
                 reasons = [say("routing.reason", reason=silence.reason)] if silence.reason else []
                 return Decision(route, sentences(why, *reasons))

@@ -6,13 +6,13 @@ from sqlalchemy import ColumnElement, select
 
 from adapters.message import Button
 from config.addresses import Address
+from config.clock import local_time
 from config.errors import Invalid
 from config.phrases import Phrase, say, sentences
 from config.settings.alerts import BUILT_IN, EVENTS, REPLY, plain_name
 from config.spelling import suggestion
 from gateway.alerts.chat.routes import routes_here
 from gateway.chat.buttons import Action
-from gateway.chat.channels import local_time
 from gateway.chat.grammar import first_word
 from gateway.chat.turn import Reply, Turn
 from notifications import receipts

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from config.addresses import TERMINAL, access_entry
+from config.clock import local_time
 from config.errors import Invalid
 from config.phrases import LANGUAGES, say
 from config.settings.section import time_zone
@@ -12,7 +13,6 @@ from config.spelling import not_a_choice, suggestion
 from gateway.access import granting
 from gateway.access.people import Role
 from gateway.chat import errands
-from gateway.chat.channels import local_time
 from gateway.chat.grammar import bare_word, first_word
 from gateway.chat.turn import Reply, Turn
 from gateway.projects import service as projects

@@ -6,12 +6,12 @@ from adapters.inbound import Said
 from adapters.message import Button
 from adapters.text import shortened
 from config.addresses import TERMINAL, Address
+from config.clock import local_time
 from config.errors import Forbidden, NotFound
 from config.phrases import Phrase, say
 from gateway.access.limits import OverLimit
 from gateway.access.visibility import Readers
 from gateway.chat.buttons import Action
-from gateway.chat.channels import local_time
 from gateway.chat.grammar import bare_word
 from gateway.chat.root_message import Standing, state_of
 from gateway.chat.turn import Reply, Turn

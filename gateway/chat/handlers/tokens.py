@@ -1,9 +1,9 @@
 """`/footnotes token`: a person's own tokens for the API and MCP."""
 
+from config.clock import local_time
 from config.errors import Conflict, Invalid
 from config.phrases import Phrase, say
 from gateway.access.tokens import Token, Tokens
-from gateway.chat.channels import local_time
 from gateway.chat.grammar import bare_word, first_word
 from gateway.chat.turn import Reply, Turn
 

@@ -1,11 +1,11 @@
 from pathlib import Path
 
 from adapters.text import shortened
+from config.clock import local_time
 from config.errors import Invalid
 from config.phrases import say
 from config.spelling import not_a_choice
 from gateway.app import App
-from gateway.chat.channels import local_time
 from gateway.chat.root_message import Standing, state_of
 from gateway.cli.operator import operator
 from gateway.cli.output import Output

@@ -2,7 +2,7 @@ import asyncio
 from dataclasses import asdict
 from pathlib import Path
 
-from config.clock import SystemClock
+from config.clock import SystemClock, zoned_time
 from config.errors import Conflict, Invalid
 from config.phrases import say, sentences
 from gateway.cli.running import Exit, Shell, action
@@ -40,7 +40,7 @@ async def restore(shell: Shell, file: Path | None, *, replace: bool, in_place: b
         shell.console.remark(say("operating.access_is_back"))
         return _tell_doubts(shell, doubts, await _about_the_key(shell), as_json=as_json)
     done = await restoring.restore(shell.configuration, SystemClock(), file, may_replace=replace)
-    shell.console.remark(say("operating.restored", made_at=f"{done.manifest.made_at:%Y-%m-%d %H:%M %Z}"))
+    shell.console.remark(say("operating.restored", made_at=zoned_time(done.manifest.made_at)))
     shell.console.remark(say("operating.access_kept" if done.access_kept else "operating.access_is_back"))
     if done.set_aside:
         shell.console.remark(say("operating.set_aside", folder=str(done.set_aside)))

@@ -1,9 +1,9 @@
 from datetime import datetime
 from typing import Any
 
+from config.clock import local_time
 from config.phrases import say
 from gateway.access.tokens import Tokens, holder_named
-from gateway.chat.channels import local_time
 from gateway.cli.operator import operator
 from gateway.cli.running import Exit, Shell, action
 
