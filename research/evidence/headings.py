@@ -17,11 +17,11 @@ def openings(ask: Ask, pages: Sequence[Page]) -> Iterator[Passage]:
         return
     for page in pages:
         for paragraph in page.paragraphs:
-            if not (paragraph.is_prose and paragraph.passages):
+            if not (paragraph.is_prose and paragraph.block.text.strip()):
                 continue
             if paragraph.depth == 0 and _heads(paragraph, ask.form, ask.names):
                 yield paragraph.passages[0]
-            elif _announces(paragraph, ask.form):
+            elif introduces(paragraph.block.text) and _announces(paragraph, ask.form):
                 yield paragraph.passages[-1]
 
 

@@ -20,7 +20,7 @@ from research.libraries.model import File, Hit
 from research.text.index import Vocabulary
 from research.text.languages import detect
 from research.text.sentences import sentence_spans
-from research.text.tokens import Tokeniser
+from research.text.tokens import Tokeniser, tokeniser_for
 
 _FILES_WEIGHED = 60
 # What adds to the score of a file's best chunk: a title that is the query, and other chunks that match well.
@@ -75,6 +75,7 @@ class Edition:
         self._file_of = index.chunks[:, 0]
         self._size_of = np.bincount(self._file_of)
         codes = np.unique(index.languages).tolist()
+        self._titles: dict[int, list[str]] = {}
         self._written_in = {code: (index.languages == code)[self._file_of] for code in codes}
 
     @classmethod
@@ -86,15 +87,14 @@ class Edition:
 
     def search(self, query: str, limit: int, among: Collection[str] | None = None) -> list[Place]:
         """The best place in each of the best files. Files with the same text count once."""
-        asked_in = Tokeniser(detect(query))
+        asked_in = tokeniser_for(language := detect(query))
         keywords = " ".join(asking.keywords(query, asked_in))
         wanted = np.array([file.name in among for file in self.files], bool)[self._file_of] if among else True
         readings: dict[str, tuple[Scales, Tokeniser]] = {}
         relevance, coverage = np.zeros((2, len(self._file_of)), np.float32)
         # Each file was stemmed by the rules of its own language, and so the query is read by each.
         for code, written_so in self._written_in.items():
-            tokeniser = Tokeniser(code)
-            text = query if tokeniser.language is asked_in.language else keywords
+            tokeniser, text = tokeniser_for(code), query if code == language else keywords
             scales = Scales(asking.read(Question(text), tokeniser), self._vocabulary, tokeniser)
             readings[code] = (scales, tokeniser)
             self._weigh(scales, written_so & wanted, relevance, coverage)
@@ -138,7 +138,9 @@ class Edition:
         for chunk in ranked[np.sort(firsts)]:
             number, start, end = self._index.chunks[chunk].tolist()
             file, (scales, tokeniser) = self.files[number], readings[self._index.languages[number]]
-            score = float(scores[chunk]) + _TITLE * scales.is_about(tokeniser.terms(file.title))
+            if number not in self._titles:
+                self._titles[number] = tokeniser.terms(file.title)
+            score = float(scores[chunk]) + _TITLE * scales.is_about(self._titles[number])
             score += _RECURRENCE * float(strength[number] / (strength[number] + self._size_of[number] ** 0.5))
             score -= _LENGTH * math.log1p(self._size_of[number] / _LONG_FILE)
             score -= _CHANGE_LOG * scales.passes_over(file.title)

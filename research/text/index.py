@@ -4,7 +4,7 @@ import heapq
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import chain
@@ -73,11 +73,12 @@ class Vocabulary:
 
 
 class Index(Vocabulary):
-    """It is asked only a few questions, so going through its texts is quicker than making postings."""
+    """It is asked only a few questions, so a term gets its postings only when it is asked for."""
 
     def __init__(self, texts: Sequence[Sequence[str]]) -> None:
         self._texts = texts
         self._sets = [frozenset(text) for text in politely(texts)]
+        self._postings: dict[str, list[tuple[int, float]]] = {}
         self._mean_length = sum(map(len, texts)) / max(len(texts), 1)
         super().__init__(Counter(chain.from_iterable(self._sets)), len(texts))
 
@@ -86,25 +87,31 @@ class Index(Vocabulary):
 
         `forms` has the query's terms that each word may stand for, with what it is then worth.
         """
-        wanted = frozenset(forms)
-        scores = {
-            position: self._score(self._texts[position], wanted & terms, forms)
-            for position, terms in politely(enumerate(self._sets))
-            if not wanted.isdisjoint(terms)
-        }
-        order = heapq.nlargest(limit, scores, scores.__getitem__)
+        self._post(forms.keys() - self._postings.keys())
+        by_term: dict[str, dict[int, float]] = {}
+        for form, worths in politely(forms.items()):
+            for term, worth in worths.items():
+                best = by_term.setdefault(term, {})
+                for position, strength in self._postings[form]:
+                    if worth * strength > best.get(position, -1):
+                        best[position] = worth * strength
+        scores: dict[int, float] = {}
+        for term in sorted(by_term):  # in one order, so that rounding cannot break a tie
+            for position, score in by_term[term].items():
+                scores[position] = scores.get(position, 0) + score
+        order = heapq.nlargest(limit, sorted(scores), scores.__getitem__)
         return {position: scores[position] / scores[order[0]] for position in order}
 
-    def _score(
-        self, text: Sequence[str], present: Iterable[str], forms: Mapping[str, Mapping[str, float]]
-    ) -> float:
-        damping = K1 * (1 - B + B * len(text) / self._mean_length)
-        best: dict[str, float] = {}
-        for form in present:
-            count = text.count(form)
-            for term, worth in forms[form].items():
-                best[term] = max(best.get(term, 0), worth * count / (count + damping))
-        return math.fsum(best.values())  # exact, so that the order of a set cannot break a tie
+    def _post(self, terms: set[str]) -> None:
+        postings: dict[str, list[tuple[int, float]]] = {term: [] for term in terms}
+        wanted = terms & self._frequency.keys()
+        for position in politely([n for n, held in enumerate(self._sets) if not wanted.isdisjoint(held)]):
+            text = self._texts[position]
+            damping = K1 * (1 - B + B * len(text) / self._mean_length)
+            for term in wanted & self._sets[position]:
+                count = text.count(term)
+                postings[term].append((position, count / (count + damping)))
+        self._postings |= postings
 
 
 def _consonants(term: str) -> str:

@@ -87,12 +87,12 @@ def language(code: str) -> Language:
 def detect(text: str) -> str:
     """By script, and among Latin languages by their little words. English wins a tie."""
     text = without_links(text)
-    letters = sum(character.isalpha() for character in text)
-    for code, script in _SCRIPTS.items():
+    letters = sum(map(str.isalpha, text))
+    for code, script in () if text.isascii() else _SCRIPTS.items():
         if len(regex.findall(script, text)) > _SHARE_OF_A_SCRIPT * letters:
             return code
     words = regex.findall(r"\w+", text.lower())
-    votes = {code: sum(word in language(code).stop_words for word in words) for code in _LATIN}
+    votes = {code: sum(map(language(code).stop_words.__contains__, words)) for code in _LATIN}
     best = max(votes, key=votes.__getitem__)
     return best if votes[best] > 1 else "en"
 
