@@ -2,6 +2,9 @@
 
 import re
 
+from config.phrases import verbatim
+from storage.runs import queries
+from storage.runs.model import Shortfall
 from tests.support.waiting import eventually
 
 QUESTION = "How tall is the Tarn lighthouse?"
@@ -50,6 +53,13 @@ async def held_run(chat, site, /, **who):
     return (await eventually(lambda: [m for m in chat.posted[before:] if m.buttons and QUESTION in m.text]))[
         0
     ]
+
+
+async def interrupt(app, run):
+    def cut_off(tx):
+        app.services.runs.interrupt(tx, queries.get(tx, run), Shortfall("restart", verbatim("Cut off.")))
+
+    await app.database.write(cut_off)
 
 
 def files(chat, place=None):

@@ -6,7 +6,8 @@ import pytest
 from gateway.http.negotiation import accepted
 from gateway.runs.presenter import MEDIA_TYPES
 from tests.gateway.api.client import asking
-from tests.gateway.talking import ANSWER, QUESTION
+from tests.gateway.talking import ANSWER, QUESTION, interrupt
+from tests.support.waiting import eventually
 
 
 async def test_a_run_is_started_read_exported_archived_and_deleted(api, site):
@@ -109,3 +110,15 @@ async def test_a_full_queue_is_503_and_cancelling_makes_room(open_api, site):
     assert await api.status("POST", f"runs/{run['id']}/cancel") == 202
     assert (await api.until(run, "cancelled"))["cancelled_by"] == "admin"
     assert await api.status("POST", "runs", asking(site)) == 202
+
+
+async def test_an_interrupted_run_is_resumed_once(api, site):
+    site.hold("/tarn")
+    run = await api.post("runs", asking(site))
+    await eventually(lambda: site.pages)
+    await interrupt(api.gateway.app, run["id"])
+    await api.until(run, "interrupted")
+
+    assert [await api.status("POST", f"runs/{run['id']}/resume") for _ in range(2)] == [202, 409]
+    site.release()
+    assert ANSWER in (await api.until(run, "completed"))["report"]
