@@ -1,4 +1,4 @@
-"""Kills the gateway at random moments, and judges by what the fakes hold. See docs/operating.md.
+"""Kills the gateway at random moments, and judges by what the fakes hold. See docs/reliability.md.
 
     python -m benchmarks.crashes [--kills N] [--trials N] [--seed N] [--keep FOLDER]
 

@@ -1,4 +1,4 @@
-"""Strikes at two gateways, three workers and their PostgreSQL while they work. See docs/workers.md.
+"""Strikes at two gateways, three workers and their PostgreSQL while they work. See docs/reliability.md.
 
     python -m benchmarks.failover [--rounds N] [--lease SECONDS] [--seed N] [--keep FOLDER]
 

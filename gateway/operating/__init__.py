@@ -1,1 +1,1 @@
-"""Looking after an installation. See docs/runs.md and docs/operating.md."""
+"""Looking after an installation. See docs/operating.md, docs/backup.md and docs/runs.md."""

@@ -1,4 +1,4 @@
-"""The strict settings of docs/production.md, all at once."""
+"""The strict settings of docs/security.md, all at once."""
 
 import re
 from pathlib import Path
@@ -10,7 +10,7 @@ from tests.fakes.searxng import Searxng, result
 from tests.gateway.talking import ANSWER, QUESTION, next_result, told
 from tests.gateway.watching import Bot
 
-PAGE = Path(__file__).parents[2] / "docs" / "production.md"
+PAGE = Path(__file__).parents[2] / "docs" / "security.md"
 
 
 @pytest.fixture
