@@ -1,1 +1,1 @@
-"""A project groups libraries, settings and the memory of its past reports. See docs/libraries.md."""
+"""A project groups libraries, settings and the memory of its past reports. See docs/projects.md."""
