@@ -140,7 +140,7 @@ def list_receipts(
 
 @receipts.command()
 def resend(delivery: DeliveryId, as_json: AsJson = False) -> None:
-    """Send an uncertain or refused message again, marked if it may be a repeat."""
+    """Send an uncertain or refused message again. One that may be a repeat says so."""
     from gateway.cli.actions import alerts
 
     alerts.resend(delivery, as_json=as_json)
@@ -156,7 +156,7 @@ def mark_delivered(delivery: DeliveryId, as_json: AsJson = False) -> None:
 
 @receipts.command()
 def dismiss(delivery: DeliveryId, as_json: AsJson = False) -> None:
-    """End the warning about an uncertain or refused message, and leave it unsent."""
+    """End the warning about a message. It stays uncertain or refused, and is not sent again."""
     from gateway.cli.actions import alerts
 
     alerts.dismiss(delivery, as_json=as_json)

@@ -5,7 +5,7 @@ import typer
 from gateway.cli.declarations.common import AsJson, group
 
 cli = group()
-library = group("Named collections of files, folders and sites to research in.")
+library = group("Collections of files and sites to research in.")
 projects = group("Projects: their settings, libraries and channels. Alone, it lists them.")
 cli.add_typer(library, name="library")
 cli.add_typer(projects, name="projects", invoke_without_command=True, no_args_is_help=False)
@@ -31,7 +31,7 @@ def add(
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add files, folders or sites to a library, and make it if it is new."""
+    """Add files, folders or sites to a library. A new name makes a new library."""
     from gateway.cli.actions import libraries
 
     terms = libraries.Terms(local_only, channels, project)

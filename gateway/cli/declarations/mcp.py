@@ -20,7 +20,7 @@ def mcp(
         typer.Option(metavar="NAME", help="Serve HTTP under this name too. May be repeated."),
     ] = None,
 ) -> None:
-    """Offer the research, read and crawl tools to other agents, as an MCP server on standard input."""
+    """Serve other agents over MCP. The research, read and crawl tools are offered on standard input."""
     from gateway.cli.actions import mcp
 
     mcp.serve(listen, allow_host or [], over_http=http or bool(listen or allow_host))

@@ -5,7 +5,7 @@ cli = group()
 
 @cli.command("move-to-postgres")
 def move_to_postgres(as_json: AsJson = False) -> None:
-    """Copy the SQLite database into the empty one at FOOTNOTES_DATABASE_URL, and verify the copy."""
+    """Copy the data from SQLite to PostgreSQL. FOOTNOTES_DATABASE_URL must name an empty database."""
     from gateway.cli.actions import moving
 
     moving.move_to_postgres(as_json=as_json)

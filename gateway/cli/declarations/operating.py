@@ -20,7 +20,7 @@ def status(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show queues, failures, uncertain calls, usage and balances, as they are stored."""
+    """Show queues, failures, usage and balances. It reads what is stored, and calls nobody."""
     from gateway.cli.actions import status
 
     status.status(job, lang, watch=watch, refresh=refresh, as_json=as_json)
@@ -32,7 +32,7 @@ def backup(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite FILE if it exists.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write the database, instructions and playbooks to a zip file. The gateway may go on running."""
+    """Back up to a zip file. It holds the database, instructions and playbooks. The gateway may run."""
     from gateway.cli.actions import operating
 
     operating.back_up(file, replace=replace, as_json=as_json)
@@ -55,7 +55,7 @@ def restore(
 
 @cli.command()
 def compact() -> None:
-    """Rewrite the SQLite file without any trace of deleted runs, while the gateway is stopped."""
+    """Remove every trace of deleted runs. It rewrites the SQLite file, while the gateway is stopped."""
     from gateway.cli.actions import operating
 
     operating.compact()

@@ -39,7 +39,7 @@ def extract(
     files: Annotated[list[str], typer.Argument(metavar="FILE...")],
     as_json: AsJson = False,
 ) -> None:
-    """Print the clean text of saved HTML, PDF, DOCX and text files."""
+    """Print the clean text of HTML, PDF and other files."""
     from gateway.cli.actions import pages
 
     pages.extract(files, as_json=as_json)

@@ -12,7 +12,9 @@ def _option(*names: str, metavar: str, says: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=says, show_default=False)
 
 
-@cli.command("swarm", help="Put several researchers on one question, or `compare A, B, C on X, Y`.")
+@cli.command(
+    "swarm", help="Put several researchers on one question. `compare A, B, C on X, Y` gives a table."
+)
 @cli.command()
 def research(
     context: typer.Context,
