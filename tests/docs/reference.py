@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from typing import Literal, get_args, get_origin
 
 import typer.main
 from pydantic_core import to_jsonable_python
@@ -17,7 +18,8 @@ from gateway.cli import cli
 
 DOCS = Path(__file__).parents[2] / "docs"
 NOTE = "This page is generated from the code by `python -m tests.docs.reference`."
-BOUNDS = {"ge": "from", "gt": "above", "le": "to"}
+BOUNDS = {"ge": "at least", "gt": "above", "le": "at most"}
+VALUES = {"integer": "N", "switch": "on|off", "text": "…"}
 
 
 def table(header, rows):
@@ -36,20 +38,25 @@ def setting_row(name, field):
         None if field.is_required() else to_jsonable_python(field.get_default(call_default_factory=True))
     )
     shown = "required" if field.is_required() else "unset" if default is None else f"`{json.dumps(default)}`"
-    limits = [
-        f"{word} {getattr(m, key):g}"
-        for m in field.metadata
-        for key, word in BOUNDS.items()
-        if hasattr(m, key)
-    ]
-    meaning = (field.description or "") + (f" Range: {' '.join(limits)}." if limits else "")
-    return f"`{name}`", shown, meaning
+    return f"`{name}`", shown, f"{field.description or ''} {allowed(field)}"
+
+
+def allowed(field):
+    kinds = (field.annotation, *get_args(field.annotation))
+    if choices := [each for kind in kinds if get_origin(kind) is Literal for each in get_args(kind)]:
+        return f"One of {', '.join(f'`{each}`' for each in choices)}."
+    bounds = {key: f"{getattr(m, key):,}" for m in field.metadata for key in BOUNDS if hasattr(m, key)}
+    if bounds.keys() == {"ge", "le"}:
+        return f"From {bounds['ge']} to {bounds['le']}."
+    words = ", ".join(f"{BOUNDS[key]} {number}" for key, number in bounds.items())
+    return words and f"{words.capitalize()}."
 
 
 def section(name, field):
     kind = getattr(field.annotation, "__origin__", None)
     heading = f"[[{name}]]" if kind is tuple else f"[{name}.NAME]" if kind is dict else f"[{name}]"
-    rows = [setting_row(*each) for each in model_at(Settings, [name]).model_fields.items()]
+    fields = model_at(Settings, [name]).model_fields.items()
+    rows = [setting_row(*each) for each in sorted(fields, key=lambda each: not each[1].is_required())]
     return f"## `{heading}`\n\n{table(['Key', 'Default', 'Meaning'], rows)}"
 
 
@@ -83,6 +90,8 @@ def command_section(path, command):
         for o in options
     ]
     parts = [f"## `{usage}`", " ".join((command.help or "").split())]
+    if path == "footnotes swarm":  # one function declares both
+        return "\n\n".join([*parts, "It takes the options of `footnotes research`."])
     return "\n\n".join(parts + [table(["Option", "Meaning"], rows)] * bool(rows))
 
 
@@ -96,13 +105,23 @@ def cli_page():
     )
 
 
+def as_typed(option):
+    if not option.positional:
+        return f"{option.name}:{'|'.join(option.choices) or VALUES[option.kind]}"
+    word = "|".join(option.choices) or option.name.upper()
+    return word if option.required else f"[{word}]"
+
+
+def is_shown(option):
+    """Files are attached, `every` is typed as words, and the options of research have a table."""
+    return option.positional or (option.kind != "file" and option.name not in (*OPTIONS, "every"))
+
+
 def chat_rows(spec, path):
     for each in spec.subcommands:
         yield from chat_rows(each, f"{path} {each.name}")
     if not spec.subcommands:
-        words = [
-            o.name.upper() if o.required else f"[{o.name.upper()}]" for o in spec.options if o.positional
-        ]
+        words = [as_typed(option) for option in spec.options if is_shown(option)]
         for_admins = path.startswith("/footnotes ") and spec.name in FOR_ADMINS
         yield (
             f"`{' '.join([path, *words])}`",
@@ -113,10 +132,13 @@ def chat_rows(spec, path):
 
 def commands_page():
     commands = [row for spec in COMMANDS for row in chat_rows(spec, f"/{spec.name}")]
-    options = [(f"`{name}:`", each.declared.description.render()) for name, each in OPTIONS.items()]
+    options = [
+        (f"`{as_typed(each.declared)}`", each.declared.description.render()) for each in OPTIONS.values()
+    ]
     return page(
         "Chat commands",
-        f"The commands are the same on every platform. [Chat](chat.md) says how they are read. {NOTE}",
+        f"The commands are the same on every platform. [Chat](chat.md) says how they are read, and "
+        f"[Watches](watches.md#schedules) how a schedule is written. {NOTE}",
         table(["Command", "Meaning", "For"], commands),
         f"## Options of research and swarms\n\n{table(['Option', 'Meaning'], options)}",
     )
