@@ -16,7 +16,7 @@ from config.errors import FootnotesError
 from config.phrases import say
 from config.redaction import redact
 from storage.engines import Backend, CommitInDoubt
-from storage.migrations import is_up_to_date, migrate
+from storage.migrations import furnish, is_up_to_date, migrate
 from storage.transactions import FATAL_ERRORS, Reader, Transaction
 from storage.wakeups import Wakeups
 
@@ -136,6 +136,8 @@ class Database:
             reading.exception()  # or asyncio would log the failure of a query that nobody waits for
 
     async def _prepare(self) -> None:
+        if not (self.is_shared or await self._shielded(is_up_to_date)):
+            await self._worded(self._backend.writing(furnish))
         if not await self._shielded(is_up_to_date):
             await self._worded(self._backend.connected(migrate))
         await self._worded(self._backend.prepare())

@@ -15,10 +15,13 @@ from pathlib import Path
 class Attempts:
     folder: Path
 
+    def __post_init__(self) -> None:
+        with suppress(OSError):
+            self.folder.mkdir(exist_ok=True)
+
     def begin(self, key: str) -> int:
         """How many earlier attempts never came to their `end`."""
         try:
-            self.folder.mkdir(exist_ok=True)
             with self._tally(key).open("ab", buffering=0) as tally:
                 tally.write(b".")
                 return tally.tell() - 1

@@ -9,6 +9,7 @@ from config.phrases import say
 from storage.engines import begin_writing
 
 HERE = Path(__file__).parent
+STRUCTURE = HERE / "structure.sql"
 
 
 def revisions() -> list[str]:
@@ -17,6 +18,16 @@ def revisions() -> list[str]:
 
 def is_up_to_date(connection: Connection) -> bool:
     return _current_revision(connection) == revisions()[-1]
+
+
+def furnish(connection: Connection) -> tuple[()] | None:
+    """For `Backend.writing`: fill a new SQLite file at once. Alembic would stay in memory for good."""
+    if inspect(connection).get_table_names():
+        return None
+    _header, *statements = STRUCTURE.read_text().splitlines()
+    for statement in statements:
+        connection.exec_driver_sql(statement)
+    return ()
 
 
 def migrate(connection: Connection) -> None:

@@ -13,7 +13,9 @@ from config.addresses import Address
 from config.errors import ConfigError
 from storage import destinations, engines, sqlite
 from storage.database import Database, StorageFailed
+from storage.migrations import STRUCTURE, revisions
 from storage.schema import metadata
+from tests.storage.structure import statements_of, statements_of_the_migrations
 
 ROOT = Path(__file__).parents[2]
 
@@ -31,6 +33,14 @@ async def test_the_migrations_build_exactly_the_tables_that_the_code_declares(ei
         return compare_metadata(MigrationContext.configure(reader._connection), metadata)
 
     assert await either_db.read(differences) == []
+
+
+async def test_a_new_file_is_what_the_migrations_build_and_needs_none_of_them(tmp_path, clock, monkeypatch):
+    monkeypatch.delattr("storage.database.migrate")
+    stale = "run `python -m tests.storage.structure`"
+    assert f"'{revisions()[-1]}'" in STRUCTURE.read_text(), stale
+    async with Database.open(tmp_path / "new.db", clock):
+        assert sorted(statements_of(tmp_path / "new.db")) == sorted(statements_of_the_migrations()), stale
 
 
 async def test_a_failed_write_takes_no_other_of_its_group_with_it(either_db):
