@@ -95,7 +95,7 @@ def _are_alike(ours: _Sentence, a: _Clause, theirs: _Sentence, b: _Clause) -> bo
         return False
     lacks_ours, lacks_theirs = a.about - b.about - theirs.subject, b.about - a.about - ours.subject
     is_filled_in = lacks_ours <= theirs.title and lacks_theirs <= ours.title
-    return bool(a.about & b.about) and is_filled_in and not (lacks_ours and lacks_theirs)
+    return bool((a.about & b.about) - ours.name) and is_filled_in and not (lacks_ours and lacks_theirs)
 
 
 def _differ_in_a_figure(a: _Clause, b: _Clause) -> bool:

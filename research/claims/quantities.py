@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from research.claims.numerals import Figure
-from research.claims.vocabulary import vocabulary
+from research.claims.vocabulary import fold, vocabulary
 from research.claims.wording import Text
 from research.text.languages import language
 from research.text.tokens import words
@@ -134,7 +134,7 @@ def _is_worked_out(figure: Figure, given: Sequence[Figure], claim: Text) -> bool
     steps |= {"subtracts"} if _compares(figure, claim) else set()
     operands = [each for each in given if each.values and each.values[0] and not each.is_loose]
     if len(operands) > _OPERANDS_APART + 1:
-        topic = set(words(claim.text.lower())) - language(claim.language).stop_words
+        topic = set(map(fold, set(words(claim.text.lower())) - language(claim.language).stop_words))
         operands = [each for each in operands if each.surroundings.holds_any(topic)]
     unsigned = replace(figure, values=tuple(map(abs, figure.values)))
     return any(

@@ -5,6 +5,8 @@ from itertools import takewhile
 
 import regex
 
+from research.claims.vocabulary import fold
+
 _TOKEN = regex.compile(r"\p{Han}|[^\W\p{Han}]+|[^\w\s-]")
 _ENDING = regex.compile(r"^(?:s|st|nd|rd|th)\b")
 _TOKENS, _CHARACTERS = 4, 60
@@ -18,8 +20,8 @@ class Surroundings:
 
     @classmethod
     def of(cls, text: str, start: int, end: int) -> "Surroundings":
-        before = _TOKEN.findall(text[max(0, start - _CHARACTERS) : start].lower())
-        after = _TOKEN.findall(_ENDING.sub("", text[end : end + _CHARACTERS].lower()))
+        before = _TOKEN.findall(fold(text[max(0, start - _CHARACTERS) : start]))
+        after = _TOKEN.findall(_ENDING.sub("", fold(text[end : end + _CHARACTERS])))
         return cls(tuple(before[::-1][:_TOKENS]), tuple(after[:_TOKENS]))
 
     def holds_any(self, words: set[str]) -> bool:

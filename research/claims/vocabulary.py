@@ -84,7 +84,7 @@ def vocabulary(code: str) -> Vocabulary:
         cues={key: _whole(pattern(key)) for key in _CUES},
         negates=_whole(pattern("negates")),
         denies=_whole(f"{pattern('negates')}|{pattern('denies')}"),
-        comparative=_whole(pattern("comparative")),
+        comparative=_whole(fold(pattern("comparative"))),
         than=_whole(pattern("than")),
         opposites=tuple(
             (_whole("|".join(up.split())), _whole("|".join(down.split())))

@@ -13,6 +13,8 @@ NUMBERS = [
     ("It holds 1000 rows.", "It holds 1.000 rows.", "It holds 1.100 rows."),
     ("It holds 12 500 rows.", "It holds 12,500 rows.", "It holds 12.5 rows."),
     ("It holds 250 rows.", "يتسع الجدول لعدد ٢٥٠ صفًا.", "يتسع الجدول لعدد ٢٦٠ صفًا."),
+    ("سجل الفريق 308 نقطة في الموسم.", "أحرز الفريق 308 نقطة.", "أحرز الفريق 309 نقطة."),
+    ("Die Stadt hat 12 Brücken.", "Es gibt 12 Brücken in der Stadt.", "Es gibt 13 Brücken in der Stadt."),
     ("It has 25 rooms.", "في المبنى خمس وعشرون غرفة.", "في المبنى ست وعشرون غرفة."),
     ("The town has 35,000 people.", "该镇有三万五千人。", "该镇有三万六千人。"),
     ("The land has 120 million people.", "该国有1.2亿人。", "该国有1.2万人。"),

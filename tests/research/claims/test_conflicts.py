@@ -53,6 +53,7 @@ def test_a_disagreement_is_found_in_other_words(one, other):
         (FERRY, "The Oxney ferry carries 12 cars."),
         (BUILT, "The Tarn lighthouse was built in May 1874."),
         (BUILT, "The Tarn lighthouse was automated in 1952."),
+        ("Tarn was lit (3 May 1874).", "Tarn was automated (9 June 1952)."),
         (OPEN, "The Tarn lighthouse is not open to visitors on Mondays."),
     ],
 )
