@@ -102,7 +102,21 @@ def renumbered(claims: Iterable[Claim], moved: Callable[[Evidence], Evidence]) -
 def short_answer(report: Report) -> str:
     if not report.answered:
         return say("research.not_answered").render(report.language)
-    return abridged(" ".join(claim.text for claim in report.answer), _LONGEST_SUMMARY)
+    return abridged(" ".join(map(_in_a_line, report.answer)), _LONGEST_SUMMARY)
+
+
+def _in_a_line(claim: Claim) -> str:
+    """A table is told row by row, each cell with its column."""
+    if len(claim.rows) < 2 or len(claim.rows[0]) < 2:
+        return claim.text
+    (_, *columns), *rows = claim.rows
+    cells = (
+        f"{label}, {column}: {value.removesuffix('.')}."
+        for label, *values in rows
+        for column, value in zip(columns, values, strict=False)
+        if value
+    )
+    return " ".join(cells)
 
 
 class _Footnotes:

@@ -65,7 +65,7 @@ def setbacks(cut_short: Shortfall | None, stages: Sequence[Stage]) -> list[Short
     for each in noted:
         if each.effect:
             failures.setdefault(str(each.cause), (each.cause, {}))[1][each.effect.key] = each.effect
-    told = (sentences(*effects.values(), cause) for cause, effects in failures.values())
+    told = (sentences(cause, *effects.values()) for cause, effects in failures.values())
     return [*limits.values(), *(Shortfall("model_failed", each) for each in told)]
 
 

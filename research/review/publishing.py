@@ -114,5 +114,5 @@ def usage_of(spent: Totals) -> Usage:
         model_calls=spent.calls,
         input_tokens=spent.input_tokens,
         output_tokens=spent.output_tokens,
-        cost_usd=spent.usd,
+        cost_usd=spent.usd and round(spent.usd, 8),
     )

@@ -26,6 +26,7 @@ def rows(run):
 
 
 def assert_right(run):
+    assert run.ending.summary.startswith("Tarn, height: ")
     assert [*rows(run)] == [*FIGURES]
     for label, *cells in run.report.answer[0].cells[1:]:
         for cell, figure in zip(cells, FIGURES[label.text], strict=True):
