@@ -9,11 +9,11 @@ from typing import Self
 import httpx
 import structlog
 
-from acquisition.transport.bodies import MEGABYTE
 from acquisition.transport.failures import RequestFailed
 from acquisition.transport.route import Route
 from acquisition.urls import host_of, parse
 from config.phrases import say
+from config.sizes import MEGABYTE
 
 MOST_CONNECTIONS = 64
 MOST_BYTES = 100 * MEGABYTE

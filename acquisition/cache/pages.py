@@ -10,9 +10,9 @@ from sqlalchemy import ColumnElement, bindparam, delete, func, select, true, upd
 
 from acquisition.cache.tables import cached_bodies, cached_pages
 from acquisition.outcomes import Validators
-from acquisition.transport.bodies import MEGABYTE
 from acquisition.urls import host_of, normalise, parse
 from config.settings.web import AcquisitionSettings
+from config.sizes import MEGABYTE
 from storage.database import Database
 from storage.transactions import Reader, Transaction
 

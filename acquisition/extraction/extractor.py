@@ -10,10 +10,10 @@ from acquisition.extraction.replies import from_reply
 from acquisition.workers.pool import WorkerPool
 from acquisition.workers.worker import Job, JobFailed
 from config.phrases import say
+from config.sizes import MEBIBYTE
 
-MEGABYTE = 1024 * 1024
-LARGEST_BYTES = 20 * MEGABYTE
-MEMORY_BYTES = 1024 * MEGABYTE
+LARGEST_BYTES = 20 * MEBIBYTE
+MEMORY_BYTES = 1024 * MEBIBYTE
 
 log = structlog.get_logger()
 
@@ -36,7 +36,7 @@ class Extractor:
     async def extract(self, content: bytes, *, content_type: str | None, name: str) -> Document | Unreadable:
         """`content_type` is the header as it came, and `name` the final URL or the file's name."""
         if len(content) > LARGEST_BYTES:
-            return Unreadable("resource_limit", say("extraction.too_large", limit=LARGEST_BYTES // MEGABYTE))
+            return Unreadable("resource_limit", say("extraction.too_large", limit=LARGEST_BYTES // MEBIBYTE))
         try:
             reply = await self._pool.run(self._job, content, content_type=content_type, name=name)
         except JobFailed as failure:

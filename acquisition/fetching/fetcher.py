@@ -14,13 +14,14 @@ from acquisition.fetching.rendering import Rendering
 from acquisition.fetching.terms import in_force
 from acquisition.outcomes import Attempt, FetchOutcome, Raw, RobotsUse, Validators
 from acquisition.transport.addresses import AddressGuard, Resolver
-from acquisition.transport.bodies import MEGABYTE, SizeLimit
+from acquisition.transport.bodies import SizeLimit
 from acquisition.transport.failures import Deadline, RequestFailed, TimeLimit
 from acquisition.transport.route import Route
 from acquisition.urls import BadUrl, parse, shown, site_of, within
 from config.clock import Clock
 from config.findings import Finding
 from config.settings.web import AcquisitionSettings
+from config.sizes import MEGABYTE
 from storage.database import Database
 from storage.spending.model import Meter
 

@@ -5,11 +5,12 @@ from typing import Protocol
 from acquisition.documents import Document, Unreadable
 from acquisition.fetching.hops import Reply
 from acquisition.outcomes import Raw
-from acquisition.transport.bodies import MEGABYTE, SizeLimit, is_pdf
+from acquisition.transport.bodies import SizeLimit, is_pdf
 from acquisition.transport.client import status_line
 from acquisition.transport.failures import RequestFailed
 from acquisition.urls import host_of
 from config.phrases import Phrase, say
+from config.sizes import MEGABYTE
 
 _PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif"}
 

@@ -9,13 +9,14 @@ import httpx
 from pydantic import BaseModel, Field, ValidationError
 
 from acquisition.providers.failures import NOTHING_REPORTED, UNANSWERED, ProviderFailed
-from acquisition.transport.bodies import MEGABYTE, SizeLimit, read_body
+from acquisition.transport.bodies import SizeLimit, read_body
 from acquisition.transport.client import Client
 from acquisition.transport.failures import RequestFailed, TimeLimit
 from acquisition.transport.retry_after import retry_after
 from config.clock import Clock
 from config.phrases import Phrase, say, sentences
 from config.redaction import MASK
+from config.sizes import MEGABYTE
 
 T = TypeVar("T")
 Shape = TypeVar("Shape", bound=BaseModel)

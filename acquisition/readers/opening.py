@@ -15,7 +15,6 @@ from acquisition.readers.jina import Jina
 from acquisition.readers.mcp import McpReader
 from acquisition.readers.reader import HostedReader, UnusableReader
 from acquisition.readers.service import Service
-from acquisition.transport.bodies import MEGABYTE
 from acquisition.transport.client import Client, user_agent
 from acquisition.transport.failures import TimeLimit
 from config.clock import Clock
@@ -24,6 +23,7 @@ from config.phrases import Phrase, say
 from config.secrets import Secrets
 from config.settings import Settings
 from config.settings.web import AcquisitionSettings
+from config.sizes import MEGABYTE
 from storage.database import Database
 
 REST_SECONDS = 60

@@ -9,7 +9,6 @@ import httpx
 from acquisition.transport.failures import RequestFailed
 from config.phrases import say
 
-MEGABYTE = 1_000_000
 _SNIFFED_BYTES = 1024
 _PIECE_BYTES = 64 * 1024
 _GZIP_MAGIC = b"\x1f\x8b"

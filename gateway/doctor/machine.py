@@ -8,6 +8,7 @@ from sqlalchemy import text
 
 from config.findings import Finding
 from config.phrases import say
+from config.sizes import MEGABYTE
 from gateway.doctor.examination import Examination
 from gateway.home import prepare_home, running_gateway
 from gateway.http.server import CannotListen
@@ -15,7 +16,6 @@ from gateway.vault.folder import try_writing
 from gateway.vault.keeping import cannot_write, vault_of
 from storage.transactions import Reader
 
-MEGABYTE = 1_000_000
 LITTLE_SPACE_MB, NO_SPACE_MB = 1000, 100
 SHORTEST_ADMIN_TOKEN = 16
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from config.errors import FootnotesError
 from config.phrases import say
 from config.settings.storage import StorageSettings
-from notifications.monitor.space import MEBIBYTE, Usage
+from config.sizes import MEBIBYTE
+from notifications.monitor.space import Usage
 from research import libraries
 from research.libraries.queries import every
 from research.libraries.versions import ALLOWANCE as LIBRARY_ALLOWANCE

@@ -11,12 +11,13 @@ from adapters.port import Condition
 from adapters.text import shortened
 from config.durations import duration
 from config.phrases import Phrase, say
+from config.sizes import MEBIBYTE
+from gateway.app import App
 from gateway.chat.root_message import Standing, dotted, state_of
 from gateway.cluster.roster import Entry
-from gateway.operating.overview import Call, Overview, Spending
+from gateway.operating.overview import Call, Overview, Spending, overview
 from gateway.runs.reports import summary_json
 from notifications.monitor.credit import FRESH_FOR
-from notifications.monitor.space import MEBIBYTE
 from storage.providers import ProviderState
 from storage.runs.model import Run, Status
 
@@ -38,6 +39,12 @@ class StatusView:
     """Who holds this data folder's lock, or the lease."""
     processes: Sequence[Entry] | None = None
     """On PostgreSQL, the gateways and workers that are alive."""
+
+    @classmethod
+    async def of(cls, app: App, job: str | None = None) -> "StatusView":
+        read = app.database.read
+        stored = await read(overview, app.services.settings, job)
+        return cls(stored, await read(app.member.leader), await read(app.member.everyone))
 
     def sections(self) -> list[Section]:
         """Without those that have nothing to show."""

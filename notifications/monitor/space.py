@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from config.phrases import say
+from config.sizes import MEBIBYTE
 from notifications.alerts import Alerts, Notice, ledger
 from notifications.monitor.lookouts import Change
 from storage.transactions import Reader
 
 # The gap keeps a store that hovers at the mark from being reported over and over.
 NEARLY_FULL, ROOMY_AGAIN = 0.9, 0.85
-MEBIBYTE = 2**20
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, exists, func, literal, not_, select
 from config.errors import Conflict
 from config.ids import RunId
 from config.phrases import say
+from config.sizes import MEBIBYTE
 from research.libraries import queries
 from research.libraries.model import Change, Harvest, Library, Origin, Target
 from research.libraries.queries import in_version, present_in
@@ -16,8 +17,7 @@ from storage.runs.model import ENDED
 from storage.runs.tables import runs
 from storage.transactions import Reader, Transaction
 
-MEGABYTE = 2**20
-ALLOWANCE = 1024 * MEGABYTE
+ALLOWANCE = 1024 * MEBIBYTE
 _NAMES_AT_ONCE = 500
 _UNFINISHED = runs.c.status.not_in(ENDED)
 
@@ -26,7 +26,7 @@ class LibraryFull(Conflict):
     code = "library_full"
 
     def __init__(self, name: str, allowance: int) -> None:
-        super().__init__(say("library.full", name=name, megabytes=allowance // MEGABYTE))
+        super().__init__(say("library.full", name=name, megabytes=allowance // MEBIBYTE))
 
 
 class ChangedMeanwhile(Conflict):

@@ -9,9 +9,9 @@ from acquisition.mcp.tool import McpTool
 from acquisition.outcomes import Hit
 from acquisition.providers.failures import ProviderFailed, quoting
 from acquisition.search.provider import Provider, Query, Results
-from acquisition.transport.bodies import MEGABYTE
 from acquisition.transport.failures import TimeLimit
 from config.phrases import say
+from config.sizes import MEGABYTE
 
 _URL = ("url", "link", "href")
 _TITLE = ("title", "name")

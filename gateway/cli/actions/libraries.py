@@ -5,6 +5,7 @@ from typing import Any
 from adapters.text import shortened
 from config.addresses import Address
 from config.phrases import Phrase, say
+from config.sizes import MEBIBYTE
 from gateway.cli.actions.working import start_and_work
 from gateway.cli.operator import operator
 from gateway.cli.output import Output
@@ -13,7 +14,6 @@ from gateway.libraries import access, managing, orders, wording
 from gateway.projects import service as projects
 from gateway.projects.options import read_changes
 from research.libraries import queries
-from research.libraries.versions import MEGABYTE
 from research.sources.scope import printable
 from storage.transactions import Reader, Transaction
 
@@ -165,7 +165,7 @@ def _show_projects(shell: Shell, found: Sequence[projects.Project], *, as_json: 
 def _library_row(item: dict[str, Any]) -> list[str]:
     limits = " ".join([*(["local_only"] if item["local_only"] else []), *item["channels"]])
     sources = shortened(", ".join(each["label"] for each in item["sources"]), 60)
-    size = f"{item['bytes'] / MEGABYTE:.1f} MiB"
+    size = f"{item['bytes'] / MEBIBYTE:.1f} MiB"
     return [
         item["name"],
         str(item["files"]),

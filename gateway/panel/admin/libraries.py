@@ -11,6 +11,7 @@ from sqlalchemy import func, select
 from config.addresses import Address
 from config.errors import Invalid, NotFound
 from config.phrases import Phrase, say
+from config.sizes import MEBIBYTE
 from gateway.access.people import Person
 from gateway.access.visibility import Readers
 from gateway.inquiry.attachments import LARGEST_MEGABYTES, MOST_FILES
@@ -21,10 +22,9 @@ from gateway.panel.admin.reading import whole_number
 from gateway.panel.page import Nav, get, post
 from gateway.panel.visit import Visit
 from gateway.projects import service as projects
-from gateway.runs.starting import Starter
 from research.libraries import queries
 from research.libraries.model import Change, Library
-from research.libraries.versions import ALLOWANCE, MEGABYTE
+from research.libraries.versions import ALLOWANCE
 from storage.runs.model import ENDED, Run
 from storage.runs.tables import runs
 from storage.transactions import Reader, Transaction
@@ -105,7 +105,7 @@ async def _add(visit: Visit) -> web.Response:
         raise Invalid(say("admin.nothing_chosen"))
     await visit.app.database.write(
         ordering.add,
-        _starter(visit),
+        visit.starter,
         visit.text("name"),
         urls=urls,
         uploads=uploads,
@@ -115,7 +115,7 @@ async def _add(visit: Visit) -> web.Response:
 
 
 async def _refresh(visit: Visit) -> web.Response:
-    await visit.app.database.write(ordering.refresh, _starter(visit), visit.params["name"])
+    await visit.app.database.write(ordering.refresh, visit.starter, visit.params["name"])
     return await visit.redirect(visit.back)
 
 
@@ -181,23 +181,19 @@ def _work(reader: Reader, run: Run) -> Work:
     return Work(run, LibraryOrder.of(run).library, [*told, *filter(None, [run.detail])])
 
 
-def _starter(visit: Visit) -> Starter:
-    return Starter(visit.app.services, visit.person, "panel")
-
-
 def _limits(visit: Visit) -> dict[str, int]:
     return {
         "files": MOST_FILES,
         "each": LARGEST_MEGABYTES,
         "together": MEGABYTES_AT_ONCE,
-        "library": ALLOWANCE // MEGABYTE,
+        "library": ALLOWANCE // MEBIBYTE,
         "pages": visit.app.services.settings.crawl.library_max_pages,
     }
 
 
 PAGES = [
     get(PATH, _list, "member", Nav(say("admin.libraries"), "book")),
-    post(PATH, _add, "member", largest_body=MEGABYTES_AT_ONCE * MEGABYTE),
+    post(PATH, _add, "member", largest_body=MEGABYTES_AT_ONCE * MEBIBYTE),
     get(PATH + "/{name}", _show, "member"),
     post(PATH + "/{name}/refresh", _refresh, "member"),
     post(PATH + "/{name}/remove", _remove, "member"),
