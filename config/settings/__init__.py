@@ -2,7 +2,7 @@
 
 from pydantic import ValidationInfo, field_validator
 
-from config.settings.alerts import MonitorSettings, Routes
+from config.settings.alerts import Routes
 from config.settings.crawl import CrawlSettings
 from config.settings.gateway import AccessSettings, ChatSettings, LogSettings, RunSettings, ServerSettings
 from config.settings.models import (
@@ -16,6 +16,7 @@ from config.settings.models import (
     endpoint_of,
     require_endpoints,
 )
+from config.settings.monitor import MonitorSettings
 from config.settings.platforms import DiscordSettings, SlackSettings, TelegramSettings
 from config.settings.providers import McpName, McpServerSettings, ProviderSettings
 from config.settings.research import ResearchSettings

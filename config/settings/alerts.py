@@ -1,19 +1,18 @@
-"""The monitor, and the routes that alerts take. See docs/alerts.md."""
+"""The events, and the routes that their alerts take. See docs/routes.md."""
 
 import re
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import time
 from fnmatch import fnmatchcase
-from hashlib import sha256
 from typing import Annotated, Literal, get_args
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, PlainSerializer
 
 from config.addresses import PLATFORMS, TERMINAL, Address
 from config.errors import Invalid
+from config.hooks import HOOKS, Hook
 from config.phrases import say
 from config.settings.section import Many, Section, TimeZone, WrittenAccount, written
 from config.spelling import suggestion
@@ -51,65 +50,8 @@ ORIGINS = (*PLATFORMS, TERMINAL, "cli", "api", "panel", "mcp", "schedule")
 
 # What a receipt names as its route when the message took none that an admin made.
 REPLY, ADMINS, ASKER, NOTIFY = BUILT_IN = ("reply", "admins", "asker", "notify")
-WEBHOOK, APPRISE = HOOKS = ("webhook", "apprise")
-LONGEST_URL = 2000
 _UNSEEN = re.compile(r"[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _JOINERS = re.compile(r"[\u200c\u200d\U000e0020-\U000e007f]")  # of emoji and flags, and in Persian words
-
-
-def _host_of(url: str) -> str:
-    """Errors do not repeat the URL, which is often a secret."""
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and _is_one_word(url):
-            return parts.hostname
-    except ValueError:
-        pass
-    raise Invalid(say("routes.bad_url"))
-
-
-def _service_of(url: str) -> str:
-    if _is_one_word(url) and (found := re.fullmatch("([a-z0-9]{1,32})://.*", url, re.IGNORECASE)):
-        return found[1].lower()
-    raise Invalid(say("routes.bad_apprise_url"))
-
-
-def _is_one_word(url: str) -> bool:
-    return url.isprintable() and " " not in url and len(url) <= LONGEST_URL
-
-
-def _secret_url(url: str) -> str:
-    _host_of(url)
-    return url
-
-
-@dataclass(frozen=True)
-class Hook(Address):
-    """A target that is a URL. Rows, logs and people see only a name: `webhook:example.org~1a2b3c4d5e`."""
-
-    url: str = field(default="", repr=False)
-
-    @classmethod
-    def of(cls, kind: str, url: str) -> "Hook":
-        label = _host_of(url) if kind == WEBHOOK else _service_of(url)
-        return cls(kind, f"{label}~{sha256(url.encode()).hexdigest()[:10]}", url=url)
-
-
-class MonitorSettings(Section):
-    interval_seconds: int = Field(15, ge=1, le=300)
-    """Time between the monitor's checks."""
-    stall_seconds: int = Field(180, ge=30, le=3600)
-    """Time without progress after which a run has stalled."""
-    low_credit: float = Field(100, ge=0)
-    """A balance in credits at or under which a provider is low."""
-    low_credit_usd: float = Field(5, ge=0)
-    """The same for a balance in dollars."""
-    low_credit_for: dict[Annotated[str, AfterValidator(str.lower)], Annotated[float, Field(ge=0)]] = {}  # noqa: RUF012
-    """A provider's own threshold, in the unit of its balance, as in `{ tavily = 500 }`."""
-    ping_url: Annotated[str, AfterValidator(_secret_url), PlainSerializer(_host_of)] | None = Field(
-        None, repr=False
-    )
-    """A dead-man's switch, which is requested after every check that went well."""
 
 
 @dataclass(frozen=True)

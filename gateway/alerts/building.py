@@ -14,10 +14,10 @@ from acquisition.transport.retry_after import retry_after
 from adapters.message import Button
 from adapters.outbound import Refused, RetryLater, Uncertain
 from config.clock import Clock
+from config.hooks import APPRISE, WEBHOOK
 from config.loading import Configuration
 from config.phrases import say
 from config.settings import Settings
-from config.settings.alerts import APPRISE, WEBHOOK
 from gateway.access.people import People, accounts_of
 from gateway.chat.buttons import Action, button
 from gateway.chat.channels import Channels

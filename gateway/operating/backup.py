@@ -16,9 +16,9 @@ from pydantic import AwareDatetime, BaseModel
 
 from acquisition.cache.tables import cached_bodies, cached_pages
 from config.errors import Conflict, FootnotesError, Invalid
+from config.hooks import HOOKS
 from config.loading import Configuration
 from config.phrases import say
-from config.settings.alerts import HOOKS
 from notifications.tables import routes
 from storage.migrations import revisions
 from storage.safe import installation_key, sealed_values

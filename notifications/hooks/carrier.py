@@ -7,10 +7,10 @@ from adapters.layout import for_chat, text_of
 from adapters.message import Message
 from adapters.outbound import Pace, Part, Refused, RetryLater, SendResult, Target
 from config.addresses import Address
+from config.hooks import Hook
 from config.ids import DeliveryId
 from config.installation_key import CannotOpen
 from config.phrases import say
-from config.settings.alerts import Hook
 from notifications.alerts import ledger
 from notifications.alerts.ledger import Alert
 from notifications.outbox import records

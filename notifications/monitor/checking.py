@@ -11,7 +11,7 @@ from config.clock import Clock
 from config.durations import duration
 from config.errors import FootnotesError
 from config.phrases import Phrase, say
-from config.settings.alerts import MonitorSettings
+from config.settings.monitor import MonitorSettings
 from config.ticks import ticks
 from notifications import retention
 from notifications.alerts import Alerts, Notice

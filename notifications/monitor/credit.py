@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 
 from config.phrases import Phrase, say
 from config.settings import Settings
-from config.settings.alerts import MonitorSettings
+from config.settings.monitor import MonitorSettings
 from notifications.alerts import Alerts, Notice, ledger
 from notifications.monitor.lookouts import Change, while_it_lasts
 from notifications.tables import alerts as alert_rows

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
-from config.settings.alerts import MonitorSettings
+from config.settings.monitor import MonitorSettings
 from notifications.alerts import Alerts, ledger, wording
 from notifications.alerts.raising import PAUSED, pause_episode, raises_alerts
 from notifications.monitor.lookouts import Change

@@ -8,8 +8,9 @@ from sqlalchemy import select
 
 from config.addresses import TERMINAL, Address
 from config.errors import Conflict, NotFound
+from config.hooks import HOOKS, Hook
 from config.phrases import say
-from config.settings.alerts import HOOKS, Hook, Route, follow_fallbacks, plain_name
+from config.settings.alerts import Route, follow_fallbacks, plain_name
 from config.spelling import suggestion
 from notifications.tables import routes
 from storage.safe import Safe

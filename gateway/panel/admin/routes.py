@@ -8,8 +8,9 @@ from pydantic import BaseModel
 
 from config.durations import whole_seconds_in
 from config.errors import FootnotesError
+from config.hooks import HOOKS
 from config.phrases import Phrase, say
-from config.settings.alerts import ADMINS, EVENTS, HOOKS, Route
+from config.settings.alerts import ADMINS, EVENTS, Route
 from config.validation import validated
 from gateway.alerts.lines import remarks_on
 from gateway.alerts.requests import SilenceRequest
