@@ -25,6 +25,7 @@ from gateway.panel.forms import Refusal
 from gateway.panel.page import HOME, Page
 from gateway.panel.sessions import Session
 from gateway.panel.wording import Wording
+from gateway.runs.starting import Starter
 from notifications.monitor import Monitor
 
 M = TypeVar("M", bound=BaseModel)
@@ -56,6 +57,10 @@ class Visit:
     def person(self) -> Person:
         assert self.session, "only a page that is open to anyone has no person"
         return self.session.person
+
+    @property
+    def starter(self) -> Starter:
+        return Starter(self.app.services, self.person, "panel")
 
     @cached_property
     def language(self) -> Language:

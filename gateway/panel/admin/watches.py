@@ -6,7 +6,6 @@ from config.addresses import Address
 from config.phrases import say
 from gateway.panel.page import Nav, get, post
 from gateway.panel.visit import Visit
-from gateway.runs.starting import Starter
 from gateway.watches import making
 from gateway.watches.making import SiteWatchRequest, TopicWatchRequest
 from gateway.watches.model import Watch
@@ -33,7 +32,7 @@ async def _make(visit: Visit) -> web.Response:
         if is_site
         else TopicWatchRequest.read(fields | {"question": subject})
     )
-    starter = Starter(visit.app.services, visit.person, "panel")
+    starter = visit.starter
     watch = await visit.app.database.write(making.make, starter, request)
     return await visit.redirect(PATH, say("admin.watch_made", watch=watch.id))
 

@@ -18,7 +18,7 @@ from gateway.panel.runs import Listed, path_of
 from gateway.panel.visit import Visit
 from gateway.runs import browsing
 from gateway.runs.service import steerable
-from gateway.runs.starting import Starter, read_request
+from gateway.runs.starting import read_request
 from research.question import checked_question
 from storage.runs.model import Run
 from storage.transactions import Reader, Transaction
@@ -47,7 +47,7 @@ async def start(visit: Visit) -> web.Response:
         fields[name] = [line for line in visit.text(name).splitlines() if line.strip()]
     if visit.text("kind") != "crawl":
         checked_question(visit.text("question"))  # told without the name of a field
-    run = await visit.app.database.write(_starter(visit).start, read_request(fields))
+    run = await visit.app.database.write(visit.starter.start, read_request(fields))
     return await visit.redirect(path_of(run.id))
 
 
@@ -60,7 +60,7 @@ async def go_deeper(visit: Visit) -> web.Response:
 
 
 async def _go_on(visit: Visit, following: Callable[[Run], Inquiry]) -> web.Response:
-    starter = _starter(visit)
+    starter = visit.starter
 
     def admit(tx: Transaction) -> Run:
         earlier = steerable(tx, browsing.visible_run(tx, visit.person, visit.params["id"]).id, visit.person)
@@ -71,10 +71,6 @@ async def _go_on(visit: Visit, following: Callable[[Run], Inquiry]) -> web.Respo
         )
 
     return await visit.redirect(path_of((await visit.app.database.write(admit)).id))
-
-
-def _starter(visit: Visit) -> Starter:
-    return Starter(visit.app.services, visit.person, "panel")
 
 
 PAGES = [
