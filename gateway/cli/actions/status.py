@@ -2,6 +2,7 @@ import asyncio
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from rich.console import Console as Screen
 from rich.console import Group, RenderableType
@@ -17,7 +18,6 @@ from config.spelling import not_a_choice
 from gateway.app import App
 from gateway.cli.console import Console
 from gateway.cli.running import Exit, Shell, action
-from gateway.operating.overview import overview
 from gateway.operating.status import Section, StatusView
 
 WATCH_SECONDS = 1
@@ -30,11 +30,7 @@ async def status(
 ) -> Exit:
     console = Console(_checked(language)) if language else shell.console
     async with shell.app() as app:
-
-        async def look() -> StatusView:
-            stored = await app.database.read(overview, shell.configuration.settings, job)
-            leader = await app.database.read(app.member.leader)
-            return StatusView(stored, leader, await app.database.read(app.member.everyone))
+        look = partial(StatusView.of, app, job)
 
         is_refreshed = await _refresh(app, console) if refresh else True
         if watch:
