@@ -74,4 +74,4 @@ def proposal_of(planner: Planner, plan: Plan, notice: Phrase | None) -> PlanProp
 
 def _estimate(choice: ModelChoice, tasks: int) -> float | None:
     costs = [choice.estimate_usd(role, *tokens) for role, tokens in _TOKENS_OF_A_TASK.items()]
-    return None if None in costs else tasks * sum(filter(None, costs))
+    return None if None in costs else round(tasks * sum(filter(None, costs)), 8)
