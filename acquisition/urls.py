@@ -66,9 +66,14 @@ def normalise(url: str) -> str:
 def site_of(url: str) -> str:
     """The host without `www.`, or nothing for what is no URL. A bare domain is taken too."""
     try:
-        return host_of(parse(url)).removeprefix("www.")
+        return host_named(url).removeprefix("www.")
     except BadUrl:
         return ""
+
+
+def host_named(typed: str) -> str:
+    """By a URL or a domain. One word is a domain here, as `gov` is. Raises `BadUrl`."""
+    return host_of(parse(f"//{typed}" if re.fullmatch(r"[\w-]+", typed) else typed))
 
 
 def host_of(url: httpx.URL) -> str:

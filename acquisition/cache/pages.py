@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, bindparam, delete, func, select, true, upd
 
 from acquisition.cache.tables import cached_bodies, cached_pages
 from acquisition.outcomes import Validators
-from acquisition.urls import host_of, normalise, parse
+from acquisition.urls import host_named, host_of, normalise, parse
 from config.settings.web import AcquisitionSettings
 from config.sizes import MEGABYTE
 from storage.database import Database
@@ -60,7 +60,7 @@ class PageCache:
         return await self._database.write(_clear, cached_pages.c.key == _key(str(parse(url))))
 
     async def clear_domain(self, domain: str) -> int:
-        name, host = host_of(parse(domain)), cached_pages.c.host
+        name, host = host_named(domain), cached_pages.c.host
         return await self._database.write(_clear, (host == name) | host.endswith(f".{name}", autoescape=True))
 
     async def clear(self) -> int:

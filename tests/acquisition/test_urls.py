@@ -56,9 +56,9 @@ def test_what_is_no_web_address_is_refused(typed):
 
 
 def test_a_site_is_the_host_without_www():
-    urls = ["https://WWW.Example.org:8443/a", "docs.example.org", "not a site"]
+    urls = ["https://WWW.Example.org:8443/a", "docs.example.org", "gov", "not a site"]
 
-    assert [site_of(url) for url in urls] == ["example.org", "docs.example.org", ""]
+    assert [site_of(url) for url in urls] == ["example.org", "docs.example.org", "gov", ""]
 
 
 PIECES = st.sampled_from([*'/?#&=%.:@[]\\ aZé0\0<"', "%2e", "%41", "%25", "..", "utm_x=", "xn--", "a.test/"])
