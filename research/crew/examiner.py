@@ -26,6 +26,8 @@ _ROLES: tuple[Role, ...] = ("executor", "critic")
 _TRIES_IN_A_ROUND = 2
 _QUERIES_FOR_A_GAP = 2
 _ROOM_OF_A_TASK = 4000  # characters
+# What one task's words can bring about. A wrong key, a rate limit or silence would meet each task again.
+_WORTH_SPLITTING = ("too_large", "rejected", "refused", "malformed", "cut_off", "unavailable")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Finding:
 @dataclass(eq=False)
 class _Case:
     finding: Finding
+    newest_first: tuple[Quote, ...] = ()
+    """Its quotes for the critic, so that a small window loses those that were found wanting before."""
     seen: tuple[Quote, ...] = ()
     turns: int = 0
     missing: str = ""
@@ -60,6 +64,7 @@ class _Case:
         new = [each for each in choice.chosen if each not in self.finding.quotes]
         self.seen += choice.seen
         self.finding = replace(self.finding, quotes=(*self.finding.quotes, *new))
+        self.newest_first = (*new, *self.newest_first)
         self.turns += bool(choice.seen or self.trouble)
         self.is_stuck |= not (new or self.trouble)
         return bool(new or self.trouble)
@@ -133,7 +138,7 @@ class Examiner:
             choices = await self._executor.choose(key, [*offers.values()])
         if not isinstance(choices, ModelFailed):
             return dict(zip(offers, choices, strict=True))
-        if _is_worth_splitting(choices, len(offers)):
+        if len(offers) > 1 and choices.code in _WORTH_SPLITTING:
             alone = (self._choose(f"{key}/{n}", {case: offers[case]}) for n, case in enumerate(offers, 1))
             return {case: choice for each in await together(alone) for case, choice in each.items()}
         self._counsel.do_without(choices.detail, say("crew.chosen_by_rules"))
@@ -147,7 +152,7 @@ class Examiner:
                 case.finding = replace(case.finding, grade="passed")
             return
         questions = [case.finding.question for case in group]
-        quotes = [*dict.fromkeys(in_turn(case.finding.quotes for case in group))]
+        quotes = [*dict.fromkeys(in_turn(case.newest_first for case in group))]
         async with self._turns:
             marking = await marked(key, questions, quotes, self._brief, self._counsel)
         if isinstance(marking, Marking):
@@ -155,7 +160,7 @@ class Examiner:
             for case, grade in zip(group, marking.grades, strict=True):
                 case.is_private = any(quote.private for quote in quotes)
                 await self._note(grade, case)
-        elif _is_worth_splitting(marking, len(group)):
+        elif len(group) > 1 and marking.code in _WORTH_SPLITTING:
             await together(self._grade(f"{key}/{n}", [case]) for n, case in enumerate(group, 1))
         else:
             for case in group:
@@ -179,11 +184,6 @@ class Examiner:
 
     def _is_open(self, case: _Case) -> bool:
         return case.finding.grade != "passed" and case.turns < self._brief.limits.pages_per_task
-
-
-def _is_worth_splitting(failure: ModelFailed, tasks: int) -> bool:
-    """A model that fell silent is not waited for a second time."""
-    return tasks > 1 and failure.code != "timed_out"
 
 
 def _gaps(case: _Case, by_rules: Sequence[Task]) -> list[Task]:

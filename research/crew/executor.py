@@ -15,10 +15,10 @@ from research.evidence.pool import Pool
 from research.evidence.quotes import Quote, as_passages, candidates, in_turn, named
 from research.models import ModelFailed, Passage
 
-_MOST_SUMS = 3
+_MOST_SUMS = 3  # for each task
 _TASK = (
     "For each task, give the ids of up to {count} passages that help to answer it, best first, or "
-    "none. Give any arithmetic that is needed on their figures as bare expressions."
+    "[]. Give any arithmetic that is needed on their figures as bare expressions."
 )
 
 
@@ -93,7 +93,7 @@ class Executor:
             chosen = named(numbers, quotes, answer.shown)[: offer.need.count]
             seen = [each for each in shown if each in offer.quotes or each in chosen]
             choices.append(Choice(tuple(seen), tuple(chosen)))
-        return self._with_sums(choices, answer.value.calculations[:_MOST_SUMS])
+        return self._with_sums(choices, answer.value.calculations[: _MOST_SUMS * len(offers)])
 
     def _with_sums(self, choices: list[Choice], calculations: Sequence[str]) -> list[Choice]:
         """A sum may draw on the quotes of several tasks, and counts for each of them."""

@@ -123,10 +123,15 @@ def _validated(kind: type[BaseModel], reply: str) -> BaseModel:
 
 def _objects_in(text: str) -> Iterator[dict[str, object]]:
     """The outermost ones only: a piece of a broken object is no answer."""
-    decoder, position = json.JSONDecoder(strict=False), 0
+    decoder, position = json.JSONDecoder(strict=False, object_hook=_without_nulls), 0
     while start := _OBJECT_BEGINS.search(text, position):
         try:
             found, position = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError):
             raise Unusable("its JSON was not valid") from None
         yield found
+
+
+def _without_nulls(fields: dict[str, object]) -> dict[str, object]:
+    """Models write null for what they have nothing to say about."""
+    return {name: value for name, value in fields.items() if value is not None}

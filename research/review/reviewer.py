@@ -10,8 +10,9 @@ from research.models import Answer, ModelFailed, Passage
 from research.writing.draft import Draft
 
 _TASK = (
-    "Does the report pass? If not, say in notes what to change. personal_advice is the field in which the "
-    "question or report advises on someone's own case. Factual questions in those fields are none."
+    "Does the report pass? If not, say in notes what to change. Only the answer's quotes are shown; the "
+    "rest were checked. personal_advice is the field in which the question or report advises on someone's "
+    "own case. Factual questions in those fields are none."
 )
 _lowered = BeforeValidator(lambda word: str(word).strip().lower())
 

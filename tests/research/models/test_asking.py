@@ -132,7 +132,7 @@ async def test_a_key_or_credit_error_is_not_retried_costs_nothing_and_is_recorde
 async def test_the_providers_words_are_quoted_without_the_key(fake, start):
     fake.key, fake.script = "plain-words", Error("not_found", "No such\nmodel for plain-words.")
     rig = await start(fake.settings(key_variable="FAKE_KEY"), environment={"FAKE_KEY": fake.key})
-    assert str((await rig.ask()).detail).endswith("HTTP 404: No such model for [redacted].")
+    assert str((await rig.ask()).detail).endswith("HTTP 404: No such model for [redacted].”")
 
 
 async def test_a_usual_key_is_not_sent_to_a_server_that_only_has_the_usual_name(fake, start):

@@ -19,6 +19,7 @@ from tests.research.with_models.rig import DOWN, LIT, QUESTION, TALL, TOWER, cit
 from tests.support.waiting import eventually
 
 JOBS = ["ResearchPlan", "Selection", "Grades", "draft", "Verdicts", "Opinion"]
+TWO_QUESTIONS = f"{QUESTION} When was the Harwick lighthouse first lit?"
 HEIGHT = "The Harwick lighthouse stands 41 metres tall"
 
 
@@ -230,11 +231,49 @@ async def test_contradictions_are_two_different_quotes_of_the_evidence(studio, w
 @pytest.mark.parametrize(("window", "calls"), [(16_384, 1), (4096, 2)])
 async def test_tasks_share_a_call_and_their_quotes_if_the_window_has_room(studio, window, calls):
     settings = studio.model.settings(context_window=window)
-    run = await studio.ask(f"{QUESTION} When was the Harwick lighthouse first lit?", settings=settings)
+    run = await studio.ask(TWO_QUESTIONS, settings=settings)
 
     assert (TALL in run.body, LIT in run.body, run.ending.partial) == (True, True, None)
     for job in ("Selection", "Grades"):
         assert [each.user.count(TALL) for each in studio.asked(job)] == [1] * calls
+
+
+@pytest.mark.parametrize(
+    "refusal", [Error("rate_limited", headers={"Retry-After": "600"}), Error("bad_key"), Error("no_credit")]
+)
+async def test_a_refusal_that_no_task_can_have_caused_is_not_met_again_for_each(studio, refusal):
+    studio.script(Selection=refusal)
+    run = await studio.ask(TWO_QUESTIONS, settings=studio.model.settings(context_window=16_384))
+    assert (len(studio.asked("Selection")), TALL in run.body, LIT in run.body) == (1, True, True)
+
+
+async def test_a_critic_with_little_room_sees_the_quotes_that_it_has_not_graded(studio):
+    def page(n):
+        filling = "as the surveyors of the harbour board noted " * 9
+        return (f"Page {n}", *(f"The Harwick lighthouse has tall room {n}{m}, {filling}." for m in range(9)))
+
+    studio.desk.publish(**{f"page{n}": page(n) for n in range(3)})
+    studio.script(Grades=for_each_task({"answered": False}))
+    await studio.ask(depth="brief", settings=studio.model.settings(context_window=2400))
+
+    first, second = ({each.text for each in asked.passages} for asked in studio.asked("Grades"))
+    assert len(second - first) == 6 > len(second & first)
+
+
+async def test_a_null_stands_for_what_a_reply_may_leave_out(studio):
+    grade = {"answered": True, "missing": None, "queries": None}
+    studio.script(
+        Selection=for_each_task([1], calculations=None), Grades=for_each_task(grade, contradictions=None)
+    )
+    run = await studio.ask()
+    assert (studio.jobs, run.ending.partial) == (JOBS, None)
+
+
+async def test_tasks_that_share_a_call_have_their_own_number_of_calculations(studio):
+    sums = ["1874 - 41", "1874 + 41", "1874 * 41", "1874 / 41"]
+    studio.script(Selection=for_each_task([1, 2], calculations=sums))
+    await studio.ask(TWO_QUESTIONS, settings=studio.model.settings(context_window=16_384))
+    assert sum(each.source == "calculated" for each in studio.asked("Grades")[0].passages) == 4
 
 
 async def test_a_query_for_one_task_stays_inside_when_another_task_had_a_private_quote(studio, monkeypatch):
