@@ -29,10 +29,13 @@ async def test_every_fallback_is_told_and_only_the_dead_rest(start, fakes, clock
     searcher = start()
     others = ["duckduckgo empty", "bing failed", "wikipedia ok"]
 
-    assert told(await searcher.search("What is a neap tide?")) == ["searxng failed", *others]
+    first = await searcher.search("What is a neap tide?")
+    assert told(first) == ["searxng failed", *others]
+    assert "search error" in str(first.attempts[0].detail)
     second = await searcher.search("neap tide")
     assert told(second) == ["searxng resting", *others]
-    assert "search error" in str(second.attempts[0].detail)
+    assert "HTTP 500" in str(second.attempts[0].detail)
+    assert "search error" not in str(second.attempts[0].detail)  # its own words may repeat the earlier query
     assert len(fakes.searxng.queries) == 1
 
     fakes.searxng.fault = None
