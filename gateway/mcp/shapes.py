@@ -1,6 +1,7 @@
 """What the tools give back, for their output schemas."""
 
 from datetime import datetime
+from functools import cache
 from typing import Any, Literal
 
 from pydantic import TypeAdapter
@@ -76,6 +77,7 @@ class Digest(web.FetchOutcome):
     matches_query: bool
 
 
+@cache
 def schema_of(shape: Any) -> dict[str, Any]:
     """Some clients check a failure against the schema too, so it allows for one."""
     marks = {"untrusted": {"type": "string"}, "ok": {"type": "boolean"}}
