@@ -15,7 +15,6 @@ ON_FIRST_USE = (
     "babel.dates",
     "bm25s",
     "jinja2",
-    "sqlalchemy.ext.asyncio",
     "storage.sqlite",
     "pytest",  # multiprocessing has each child import the parent's main module
 )
@@ -41,19 +40,7 @@ def _fill_the_caches():
     typer.get_command(cli)
 
 
-def _spare_what_a_gateway_in_process_is_spared():
-    """Starting the extraction workers, and migrating a new database."""
-    from storage.engines import Backend
-    from tests.support.database import empty_database, migrated
-    from tests.support.extraction import InProcess
-
-    import_module("gateway.app").Extractor = InProcess
-    empty_database()
-    at = Backend.at
-    Backend.at = lambda location: at(migrated(location) if isinstance(location, Path) else location)
-
-
 _import_everything()
 _fill_the_caches()
-_spare_what_a_gateway_in_process_is_spared()
+import_module("gateway.app").Extractor = import_module("tests.support.extraction").InProcess
 gc.freeze()

@@ -10,7 +10,7 @@ from storage.migrations import migrate
 
 
 @cache
-def empty_database():
+def _empty():
     with tempfile.TemporaryDirectory() as folder:
         engine = create_engine(f"sqlite:///{folder}/empty.db", connect_args={"isolation_level": None})
         with engine.connect() as connection:
@@ -22,5 +22,5 @@ def empty_database():
 def migrated(path):
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(empty_database())
+        path.write_bytes(_empty())
     return path

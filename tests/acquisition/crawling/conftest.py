@@ -3,18 +3,11 @@ from contextlib import aclosing
 import pytest
 
 from acquisition.crawling import Crawler, CrawlSpec, files_of
-from acquisition.extraction.reading import read
 from acquisition.fetching import Fetcher
 from config.settings.web import AcquisitionSettings
 from tests.fakes.site import Site
+from tests.support.extraction import InProcess
 from tests.support.runs import journal_of_new_run
-
-
-class InProcess:
-    """The real readers, without the cost of starting their processes for each test."""
-
-    async def extract(self, content, *, content_type, name):
-        return read(content, content_type=content_type, name=name)
 
 
 async def every_name_is_loopback(host):

@@ -28,9 +28,6 @@ SETTINGS = Settings(
 class Counting(InProcess):
     read: list = field(default_factory=list)
 
-    def warm(self):
-        pass
-
     async def extract(self, content, *, content_type, name):
         self.read.append(name)
         return await super().extract(content, content_type=content_type, name=name)
