@@ -27,6 +27,7 @@ ROWS = (
     ("Pages read", "pages", ".1f", None),
     ("Kilobytes of those", "page_kilobytes", ",.0f", None),
     ("Model calls", "model_calls", ".1f", None),
+    ("Words of the report", "words", ",.0f", None),
     ("Wall time, s", "seconds", ".2f", 0.5),
     ("Critical path, s", "critical_seconds", ".2f", None),
     ("CPU time, s", "cpu_seconds", ".2f", 0.5),

@@ -19,6 +19,7 @@ class Cost:
     seconds: float
     cpu_seconds: float
     mebibytes: float
+    words: int
     inventions: int
     calls: list[Call]
 
@@ -70,9 +71,8 @@ async def measure(
         finally:
             sampling.cancel()
         seconds, busy = time.monotonic() - started, cpu_seconds(process) - busy_before
-    return Cost(
-        seconds, busy, max([resident_mebibytes(process), *samples]), inventions_in(body), [*stage.log]
-    )
+    mebibytes = max([resident_mebibytes(process), *samples])
+    return Cost(seconds, busy, mebibytes, len(body.split()), inventions_in(body), [*stage.log])
 
 
 def cpu_seconds(process: psutil.Process) -> float:
