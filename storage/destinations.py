@@ -55,10 +55,7 @@ def names_of(reader: Reader, destination: DestinationId) -> set[str]:
 def ensure_direct(tx: Transaction, account: Account, chat: Address) -> DestinationId:
     """A platform has an id of its own for the direct chat with a person. Both names are one destination."""
     direct = ensure(tx, account.direct)
-    if (
-        not tx.insert_if_new(aliases, address=str(chat.whole_chat), destination_id=direct)
-        and find(tx, chat) != direct
-    ):
+    if chat != account.direct and find(tx, chat) != direct:
         tx.upsert(aliases, {"address": str(chat.whole_chat)}, destination_id=direct)
     return direct
 

@@ -5,6 +5,7 @@ file survives both, and needs no sync, since the machine is still up.
 """
 
 import hashlib
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,7 +23,7 @@ class Attempts:
     def begin(self, key: str) -> int:
         """How many earlier attempts never came to their `end`."""
         try:
-            with self._tally(key).open("ab", buffering=0) as tally:
+            with open(self._tally(key), "ab", buffering=0) as tally:  # noqa: PTH123
                 tally.write(b".")
                 return tally.tell() - 1
         except OSError:
@@ -30,7 +31,7 @@ class Attempts:
 
     def end(self, key: str) -> None:
         with suppress(OSError):
-            self._tally(key).unlink()
+            os.unlink(self._tally(key))  # noqa: PTH108
 
     def forget_before(self, moment: datetime) -> None:
         for tally in self.folder.glob("*"):
@@ -38,5 +39,6 @@ class Attempts:
                 if tally.stat().st_mtime < moment.timestamp():
                     tally.unlink()
 
-    def _tally(self, key: str) -> Path:
-        return self.folder / hashlib.sha256(key.encode(errors="replace")).hexdigest()[:32]
+    def _tally(self, key: str) -> str:
+        """As text, since making a `Path` costs more than the file does."""
+        return f"{self.folder}/{hashlib.sha256(key.encode(errors='replace')).hexdigest()[:32]}"

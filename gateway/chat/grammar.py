@@ -13,6 +13,7 @@ LONGEST_TEXT = 8000
 
 _AS_ON_A_KEYBOARD = str.maketrans({**dict.fromkeys("“”„‟", '"'), **dict.fromkeys("‘’‚‛", "'"), "\u00a0": " "})
 _DIRECTION_MARKS = re.compile("[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_LINK_FROM_SLACK = re.compile(r"<(https?://[^\s<>|]+)(?:\|[^<>]*)?>")  # pasted, or in a script
 _WORD = re.compile(
     r"""
       `[^`]*` | (?<!\d)"[^"]*" | «[^»]*»                  # quoted words belong to the question; 27" is inches
@@ -36,6 +37,7 @@ def plainly(text: str) -> str:
     """The text as a desktop keyboard would have typed it."""
     if len(text) > LONGEST_TEXT:
         raise Invalid(say("chat.too_long", limit=LONGEST_TEXT))
+    text = _LINK_FROM_SLACK.sub(lambda link: link[1].replace("&amp;", "&"), text)
     return _DIRECTION_MARKS.sub("", text).translate(_AS_ON_A_KEYBOARD).strip()
 
 

@@ -23,7 +23,7 @@ def crawl_of(reader: Reader, run: Run) -> Crawl | None:
 class CrawlPresenter(Presenter):
     def label(self, run: Run) -> Phrase:
         snapshot = CrawlSnapshot.of(run)
-        label = say("chat.kind_crawl", pages=snapshot.crawl.max_pages, depth=snapshot.crawl.max_depth)
+        label = say("chat.kind_crawl", count=snapshot.crawl.max_pages, depth=snapshot.crawl.max_depth)
         return (
             say("chat.kind_into_library", kind=label, library=snapshot.library) if snapshot.library else label
         )

@@ -85,7 +85,8 @@ async def test_a_model_s_refusal_reaches_a_route_without_the_words_that_repeat_t
     ]
     assert sum(text.endswith("ended with a partial result.") for text in told_of) == 1
     assert "Tarn" not in "".join(told_of)
-    assert QUESTION in (await slack.message_with("refuses its key", slack.admin.direct)).text
+    in_full = (await slack.message_with("refuses its key", slack.admin.direct)).text
+    assert ("fake/model did not accept the key" in in_full, "Tarn" in in_full) == (True, False)
 
 
 async def test_a_platform_that_cannot_be_reached_is_told_on_another(start, slack, telegram, clock):

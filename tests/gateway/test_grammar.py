@@ -168,3 +168,10 @@ def test_an_address_that_is_sent_without_its_scheme_is_a_link():
 def test_an_empty_value_is_called_empty():
     with pytest.raises(Invalid, match="`model`: it is empty"):
         ResearchRequest.read({"question": "Why is WAL quick?", "model": " "})
+
+
+@pytest.mark.parametrize("label", ["", "|the tide tables"])
+def test_a_link_in_slacks_markup_is_its_address_on_any_platform(label):
+    typed = f"What does <https://sea.example/t?a=1&amp;b=2{label}> say of &amp; and <b>?"
+    question = read_research(typed, {}, [])["question"]
+    assert question == "What does https://sea.example/t?a=1&b=2 say of &amp; and <b>?"
