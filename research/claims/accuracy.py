@@ -29,7 +29,7 @@ class Accuracy(BaseModel):
 
 _STORED = TypeAdapter(dict[str, Accuracy])
 # Cross-validated by `python -m benchmarks.claims`.
-_SHIPPED = {"words": Accuracy(balanced_accuracy=0.765, wrongly_kept_out=0.274, pairs=1315)}
+_SHIPPED = {"words": Accuracy(balanced_accuracy=0.766, wrongly_kept_out=0.273, pairs=1315)}
 
 
 def accuracy_of(checker: str, home: Path) -> Accuracy | None:

@@ -21,7 +21,7 @@ class Features(NamedTuple):
 
 
 # Fitted by `python -m benchmarks.claims`, which prints them.
-WEIGHTS = Features(found=3.16, together=1.47)
+WEIGHTS = Features(found=3.14, together=1.52)
 BIAS = -1.87
 
 
