@@ -10,7 +10,7 @@ from storage.migrations import migrate
 
 
 @cache
-def _empty():
+def empty_database():
     with tempfile.TemporaryDirectory() as folder:
         engine = create_engine(f"sqlite:///{folder}/empty.db", connect_args={"isolation_level": None})
         with engine.connect() as connection:
@@ -22,5 +22,5 @@ def _empty():
 def migrated(path):
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(_empty())
+        path.write_bytes(empty_database())
     return path
