@@ -1,5 +1,6 @@
 import logging
 import os
+import shutil
 import sys
 from contextlib import contextmanager
 
@@ -27,6 +28,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+MEMORY = "/dev/shm"
 POSTGRES_URL = os.environ.get("TEST_POSTGRES_URL")
 
 for name in list(os.environ):
@@ -42,6 +44,12 @@ def stay_on_loopback(event, arguments):
 
 
 sys.addaudithook(stay_on_loopback)
+
+
+def pytest_configure():
+    """Each commit waits for the disk, so tests keep their folders in memory where there is room."""
+    if os.access(MEMORY, os.W_OK) and shutil.disk_usage(MEMORY).free > 2 * 2**30:
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY)
 
 
 def pytest_runtest_setup(item):
