@@ -37,6 +37,7 @@ from tests.support.shared_data import SHARED
 DATA = SHARED / "data" / "research"
 SETS = ("xquad-en", "xquad-de", "xquad-ar", "xquad-zh", "hotpotqa")
 SEED = 1
+RUNS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,17 @@ class Desk:
         assert ran.status == 0, ran.err
         return Scope(web=False, library=name, library_version=1)
 
-    async def ask(self, case: Case, scope: Scope) -> Report:
+    async def ask_all(self, cases: Sequence[Case], scope: Scope) -> list[Report]:
+        """Several at once, as in a busy gateway, so that their writes share commits."""
+        turns = asyncio.Semaphore(RUNS_AT_ONCE)
+
+        async def in_turn(case: Case) -> Report:
+            async with turns:
+                return await self._ask(case, scope)
+
+        return await asyncio.gather(*map(in_turn, cases))
+
+    async def _ask(self, case: Case, scope: Scope) -> Report:
         spec = ResearchSpec(question=case.question, scope=scope)
         journal = await journal_of_new_run(self.database, snapshot={"research": spec.model_dump()})
         ending = await self.researcher(journal)
@@ -87,7 +98,7 @@ async def measure(name: str, desk: Desk, sample: int | None) -> str:
     cases = random.Random(SEED).sample(cases, min(sample or len(cases), len(cases)))
 
     scope = await desk.shelve(name, paragraphs)
-    reports = [await desk.ask(case, scope) for case in cases]
+    reports = await desk.ask_all(cases, scope)
     early = [opens_with(report, [case.answers]) for case, report in zip(cases, reports, strict=True)]
 
     # Half of the questions at a time lose their paragraphs. Those on the same topics stay.
@@ -97,7 +108,7 @@ async def measure(name: str, desk: Desk, sample: int | None) -> str:
         asked = [case for case in cases if case.doc_ids[0] in lost_ids[half::2]]
         gone = {each for case in asked for each in case.doc_ids}
         scope = await desk.shelve(f"{name}-{half}", (each for each in paragraphs if each.id not in gone))
-        declined += [not (await desk.ask(case, scope)).answered for case in asked]
+        declined += [not report.answered for report in await desk.ask_all(asked, scope)]
 
     shares = (early, [not report.answered for report in reports], declined)
     return f"| {name} | {len(cases)} | {' | '.join(f'{fmean(each):.1%}' for each in shares)} |"

@@ -1,21 +1,22 @@
 """What a question asks: its parts, its kind, and the words that an answer should hold."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import regex
 
-from research.text.languages import Language, without_links
+from research.text.languages import Language, Pattern, without_links
 from research.text.sentences import is_question, split_sentences
-from research.text.tokens import Tokeniser, is_unspaced, words
+from research.text.tokens import Tokeniser, words
 
 _NAME = regex.compile(
     r"(?<![\w'’])\p{Lu}[\w'’&-]*(?:(?: (?:of|the|de|von|van|\p{Lu}\.)){0,2} \p{Lu}[\w'’&-]*)*|\b\w+_\w+"
 )
 _SEARCH_WORD = regex.compile(r"\w(?:[\w.:/'’-]*\w)?[+#]*")
+_CAPITALISED = regex.compile(r"\b[\p{Lu}\d]\w*")
+_PHRASE = regex.compile(r"""(?<=["“„«])\w[^"“”«»]* [^"“”«»]+(?=["”“»])|\b[A-Z]{2,}(?: [A-Z]{2,})+\b""")
 _FEWEST_WORDS_IN_A_PART = 2
-_LONG_NAME = 3  # a shorter one is often met by one of its words, as a person is
 _MOST_KEYWORDS = 16
 _READ_AS_ONE = 200
 
@@ -46,8 +47,15 @@ class Ask:
     """Each two neighbouring words as one, like "threadsafe", with the terms that it then stands for."""
     names: frozenset[str]
     """Terms that no synonym or paraphrase can replace."""
-    long_names: tuple[tuple[str, ...], ...]
-    """The terms of each name of three words or more."""
+    whole_names: tuple[frozenset[str], ...]
+    """The same, name by name."""
+    capitalised: frozenset[str]
+    """The terms of names, figures and German nouns, which an answer seldom rewords."""
+    setting: frozenset[str]
+    """A name that says where the question is set, as "in SQLite" does. A heading need not repeat it."""
+    counted: frozenset[str]
+    phrases: tuple[str, ...]
+    """What it gives word for word, in lower case: a quotation, or keywords in capitals such as RIGHT JOIN."""
     background: tuple[str, ...]
     refers_back: bool
     about_now: bool
@@ -55,6 +63,13 @@ class Ask:
     form: Form | None
     sides: tuple[frozenset[str], ...]
     """The whole words of each thing that is compared, without those that all of them share."""
+    granted: frozenset[str] = frozenset()
+    """The setting, where it goes without saying."""
+
+    def at_home(self) -> "Ask":
+        """As it is read among sources that are all on its setting."""
+        others = tuple(name for name in self.whole_names if not name <= self.setting)
+        return replace(self, names=self.names - self.setting, whole_names=others, granted=self.setting)
 
     @property
     def wants_a_figure(self) -> bool:
@@ -65,14 +80,23 @@ def read(question: Question, tokeniser: Tokeniser) -> Ask:
     language = tokeniser.language
     terms = _topic(question.text, tokeniser)
     background = [term for term in _topic(question.background, tokeniser) if term not in terms]
-    names = [tuple(tokeniser.terms(name)) for name in _names_asked(without_links(question.text), language)]
+    named = _names_asked(without_links(question.text), language)
+    names = [frozenset(tokeniser.terms(name)).intersection(terms) for name in named]
+
+    def terms_of(pattern: Pattern) -> frozenset[str]:
+        return frozenset(tokeniser.terms(" ".join(pattern.findall(question.text)))).intersection(terms)
+
     return Ask(
         kind=kind_of(question.text, language),
         terms=tuple(dict.fromkeys(terms)),
         pairs=frozenset([*pairwise(terms), *pairwise(background)]),
         compounds=tuple(_compounds(question.text, tokeniser)),
-        names=frozenset().union(*names) & set(terms),
-        long_names=tuple(name for name in names if _is_long(name) and set(name) <= set(terms)),
+        names=frozenset().union(*names),
+        whole_names=tuple(filter(None, names)),
+        capitalised=terms_of(_CAPITALISED),
+        setting=terms_of(language.setting),
+        counted=terms_of(language.counted),
+        phrases=tuple(found.casefold() for found in _PHRASE.findall(question.text)),
         background=tuple(dict.fromkeys(background)),
         refers_back=refers_back(question, tokeniser),
         about_now=bool(language.about_now.search(question.text)),
@@ -129,6 +153,11 @@ def sides(question: Question, tokeniser: Tokeniser) -> list[Question]:
     return [Question(thing, question.text) for thing in things] if len(things) > 1 else []
 
 
+def joints(question: Question, tokeniser: Tokeniser) -> list[tuple[list[str], list[str]]]:
+    """The terms before and after each word such as "or", which may stand between two things."""
+    return list(pairwise(map(tokeniser.terms, tokeniser.language.sides.split(question.text))))
+
+
 def keywords(text: str, tokeniser: Tokeniser) -> list[str]:
     """The words that carry the topic, as they were typed."""
     typed = _SEARCH_WORD.findall(tokeniser.language.topic_of(text))
@@ -155,11 +184,6 @@ def _compounds(text: str, tokeniser: Tokeniser) -> Iterator[tuple[str, frozenset
 def _told_apart(things: list[frozenset[str]]) -> tuple[frozenset[str], ...]:
     shared = frozenset.intersection(*things) if things else frozenset()
     return tuple(thing - shared for thing in things if thing - shared)
-
-
-def _is_long(name: tuple[str, ...]) -> bool:
-    """Where no space ends a name, it has run on into the sentence."""
-    return len(name) >= _LONG_NAME and not any(map(is_unspaced, name))
 
 
 def _topic(text: str, tokeniser: Tokeniser) -> list[str]:

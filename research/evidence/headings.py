@@ -30,8 +30,10 @@ def _heads(paragraph: Paragraph, asked: Form, names: frozenset[str]) -> bool:
     for heading in filter(None, (paragraph.label, paragraph.heading)):
         form = form_of(heading, page.tokeniser)
         if form and form.name == asked.name:
-            subject = form.subject or page.subject - page.tokeniser.class_terms
-            unsaid = asked.subject - subject - page.title_terms
+            initials = page.known_as - page.title_terms
+            named = form.subject - initials if initials.isdisjoint(asked.subject) else form.subject
+            subject = named or page.subject - page.tokeniser.class_terms
+            unsaid = asked.subject - subject - page.known_as
             is_no_narrower = _WORDS_FOR_EACH_UNASKED * len(subject - asked.subject) <= len(subject)
             is_no_wider = unsaid <= names and all(_pervades(name, page) for name in unsaid)
             return bool(subject) and is_no_narrower and is_no_wider

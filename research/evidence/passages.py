@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 import regex
 
@@ -15,7 +15,7 @@ _NUMBERING = regex.compile(r"^(?:\(\d+\)|\d+(?:\.\d+)*\.|\d+(?:\.\d+)+)\s+|\s*[�
 _AFTER_THE_SUBJECT = regex.compile(r" \(|, | [-–—|·] ")
 _AMOUNT = regex.compile(r"(?!(?:1\d|20)\d\d\b)\p{Sc}?\d")  # a year often heads a column
 _DEFINED = regex.compile(r"(.{1,80}?)(?::| [—–]) ")
-_WORDS_IN_A_TITLE = 3
+_WORDS_IN_A_TITLE = _FEWEST_INITIALS = 3
 _LONGEST_LABEL = 90
 _LONGEST_ASKED_LABEL = 200
 
@@ -37,6 +37,14 @@ class Page:
     def subject(self) -> frozenset[str]:
         """The title without the site's name or a remark in brackets."""
         return frozenset(self.tokeniser.terms(_AFTER_THE_SUBJECT.split(self.document.title)[0]))
+
+    @cached_property
+    def known_as(self) -> frozenset[str]:
+        """The terms of its title, and the initials of its subject if it goes by them."""
+        named = words(_AFTER_THE_SUBJECT.split(self.document.title)[0].replace("-", " "))
+        initials = "".join(word[0] for word in named).upper()
+        goes_by_them = len(initials) >= _FEWEST_INITIALS and f" {initials} " in self.document.text
+        return self.title_terms.union(self.tokeniser.terms(initials) if goes_by_them else ())
 
     @cached_property
     def paragraphs(self) -> list["Paragraph"]:
@@ -76,15 +84,6 @@ class Page:
     def common_words(self) -> frozenset[str]:
         """Those that it writes in lower case somewhere, and that are therefore no names."""
         return frozenset(filter(str.islower, words(self.document.text)))
-
-    def has_side_by_side(self, one: str, other: str) -> bool:
-        both = {one, other}
-        if not both <= self.vocabulary:
-            return False
-        texts = (terms for each in self.paragraphs for terms in (each.terms, each.heading_terms))
-        return both <= self.title_terms or any(
-            both in map(set, pairwise(terms)) for terms in texts if one in terms
-        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,14 +4,14 @@ import heapq
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 
 from research.bench.offload import politely
 from research.evidence import asking, headings
 from research.evidence.asking import Question
 from research.evidence.merit import fitness, merit
 from research.evidence.passages import Page, Paragraph, Passage
-from research.evidence.support import ENOUGH, bar, support
+from research.evidence.support import support
+from research.evidence.verdict import Verdict
 from research.evidence.weighing import Match, Scales, best_of, readability
 from research.text.index import Index
 from research.text.tokens import Tokeniser
@@ -22,10 +22,12 @@ _LONGEST_PASSAGE = 1500
 _LEADING = 3  # one of so many answers must convince
 _FIRST_HOPS = 4
 _OPENING_PARAGRAPHS = 2
+_TERMS_IN_A_SUBJECT = 8
 _BY_FIRST_HOP = 0.8  # what a word is worth when only the passage that led here holds it
 # What adds to a score: its paragraph's BM25, its source's place, and what a first hop lends it.
 _PARAGRAPH_RANK, _SOURCE_ORDER, _HOP = 0.22, 0.2, 0.3
 _AHEAD = 0.01
+_MOST, _MANY = 0.6, 4  # of the pages
 
 
 class Pool:
@@ -36,7 +38,6 @@ class Pool:
         self.tokeniser = tokeniser
         self._ranked: dict[tuple[Question, int], list[Match]] = {}
         self._scales: dict[Question, Scales] = {}
-        self._unheard_of: dict[Scales, list[tuple[str, ...]]] = {}
         self._standing = {page: _SOURCE_ORDER / (1 + place / 2) for place, page in enumerate(pages)}
 
     def rank(self, question: Question, paragraphs: int = _PARAGRAPHS_WEIGHED) -> list[Match]:
@@ -51,30 +52,32 @@ class Pool:
                     for passage in _most_promising(paragraph, scales)
                 ]
             )
-            hops = self._second_hops(direct, scales, relevance)
+            hops = [*self._second_hops(direct, scales, relevance), *self._pairs(question, direct, scales)]
             self._ranked[key] = _best_first([*self._openings(direct, scales), *direct, *hops])
         return self._ranked[key]
 
     def answers(self, question: Question, *, unless: Collection[str] = ()) -> list[Match]:
         """The matches that answer it. One that was already said must hold what is newly asked by itself."""
-        scales = self.scales(question)
+        scales, ranked = self.scales(question), self.rank(question)
         asked = set(scales.ask.terms)
         found = [
             match
-            for match in self.rank(question)
-            if match.answers
+            for match in ranked
+            if match.support
             and (
                 match.passage.text not in unless
                 or (asked and asked <= scales.found_in(match.passage.terms).keys())
             )
         ]
-        return found if any(match.convinces for match in found[:_LEADING]) else []
+        verdict = Verdict(scales, ranked, len(self._paragraphs))
+        convincing = list(filter(verdict.convinces, found[:_LEADING]))
+        return [match for match in found if match.answers or match in convincing] if convincing else []
 
     def scales(self, question: Question) -> Scales:
         if question not in self._scales:
             ask = asking.read(question, self.tokeniser)
-            scales = self._scales[question] = Scales(ask, self._index, self.tokeniser)
-            self._unheard_of[scales] = [name for name in ask.long_names if not self._mentions(name)]
+            ask = ask.at_home() if ask.setting and self._is_all_on(ask.setting) else ask
+            self._scales[question] = Scales(ask, self._index, self.tokeniser)
         return self._scales[question]
 
     def unmentioned(self, text: str) -> list[str]:
@@ -100,8 +103,8 @@ class Pool:
             ]
         )
 
-    def _mentions(self, name: Sequence[str]) -> bool:
-        return any(page.has_side_by_side(*pair) for pair in pairwise(name) for page in self.pages)
+    def _is_all_on(self, name: frozenset[str]) -> bool:
+        return sum(name <= page.vocabulary for page in self.pages) >= max(_MOST * len(self.pages), _MANY)
 
     def _relevance(self, scales: Scales, limit: int) -> dict[Paragraph, float]:
         forms = {
@@ -121,11 +124,8 @@ class Pool:
         score = coverage + _PARAGRAPH_RANK * rank + merit(passage, scales) + self._standing[passage.page]
         score += _HOP * (coverage - scales.share(own))
         score *= readability(passage) * fitness(passage, scales, credits)
-        backing = support(passage, scales, credits, self._unheard_of[scales])
-        convinces = backing >= bar(scales, len(self._paragraphs))
-        return Match(
-            passage, score, coverage, scales.held(credits), convinces or backing >= ENOUGH, convinces, via
-        )
+        backing = support(passage, scales, credits)
+        return Match(passage, score, coverage, scales.held(credits), credits, backing, via)
 
     def _openings(self, direct: list[Match], scales: Scales) -> list[Match]:
         """A section that is headed by the question answers it, whatever its words, and so comes first."""
@@ -136,8 +136,7 @@ class Pool:
                 match,
                 score=top + _AHEAD * match.score,
                 coverage=1,
-                answers=True,
-                convinces=True,
+                support=1,
                 opens_the_answer=True,
             )
             for match in found
@@ -160,6 +159,13 @@ class Pool:
                         rank = (relevance.get(paragraph, 0) + relevance[first.paragraph]) / 2
                         for each in _most_promising(paragraph, scales):
                             yield self._weigh(each, scales, rank, first)
+
+    def _pairs(self, question: Question, direct: list[Match], scales: Scales) -> Iterator[Match]:
+        """Two things with a page each, as in "Which is older, Voss or Lund?", answer only together."""
+        for before, after in asking.joints(question, self.tokeniser):
+            one, other = _best_about(before[::-1], direct), _best_about(after, direct)
+            if one and other and one.page.subject != other.page.subject:
+                yield self._weigh(other, scales, 1, one)
 
     def _names(self, paragraph: Paragraph, page: Page) -> bool:
         """The paragraph names the page's subject in full. One word alone may be meant otherwise."""
@@ -186,6 +192,15 @@ def _most_promising(paragraph: Paragraph, scales: Scales) -> list[Passage]:
     return heapq.nlargest(
         _PASSAGES_OF_A_PARAGRAPH, politely(passages), lambda each: scales.share(scales.found_in(each.terms))
     )
+
+
+def _best_about(terms: list[str], matches: list[Match]) -> Passage | None:
+    """The best passage on the page whose subject is the most of these terms, taken from the first."""
+    for count in range(min(len(terms), _TERMS_IN_A_SUBJECT), 0, -1):
+        subject = frozenset(terms[:count])
+        if found := next((match for match in matches if match.passage.page.subject == subject), None):
+            return found.passage
+    return None
 
 
 def _best_first(matches: list[Match]) -> list[Match]:

@@ -1,52 +1,29 @@
-"""Whether a passage answers a question, or only shares words with it. docs/research.md has the fit."""
-
-import math
-from collections.abc import Collection, Sequence
+"""How far a passage answers a question, and does not merely share words with it."""
 
 from research.evidence.passages import Paragraph, Passage
-from research.evidence.weighing import NEARBY, Credits, Scales, best_of
+from research.evidence.weighing import ENOUGH, NEARBY, Credits, Scales, best_of
 from research.text.tokens import words
-
-ENOUGH = 0.39
-"""The support of a passage that may be part of an answer. The leading one must pass `bar`."""
 
 # What support is made of: the question's terms by their weight, the same by their number, and the heading.
 _BY_WEIGHT, _BY_NUMBER, _TOPIC = 0.6, 0.4, 0.3
-_UNKNOWN_NAME, _WORD_OF_AN_UNHEARD_NAME = 0.24, 0.12
-_BAR, _BY_CHANCE, _FEW_PARAGRAPHS = 0.455, 0.045, 12
 
 _AT_HAND = 0.75
 _FEW_TERMS, _VERY_FEW_TERMS = 5, 2
 _NAME_WITHIN = 6  # words
 
 
-def bar(scales: Scales, paragraphs: int) -> float:
-    """The more was read, and the fewer words were asked, the likelier they are to meet by chance."""
-    chance = (
-        math.log(max(paragraphs / _FEW_PARAGRAPHS, 1)) * _FEW_TERMS / max(len(scales.weights), _FEW_TERMS)
-    )
-    return _BAR + _BY_CHANCE * chance - scales.tokeniser.language.leeway
-
-
-def support(
-    passage: Passage, scales: Scales, credits: Credits, unheard_of: Sequence[Collection[str]]
-) -> float:
-    """`unheard_of` are the long names whose words stand together in no source."""
+def support(passage: Passage, scales: Scales, credits: Credits) -> float:
     ask = scales.ask
     if len(scales.weights) <= _FEW_TERMS and _misses_the_point(passage, scales, credits):
         return 0
-    credits = best_of(credits, _at_hand(passage.paragraph, scales))
+    credits = best_of(credits, at_hand(passage.paragraph, scales))
     newly_asked = {term: credits.get(term, 0) for term in ask.terms}
     if scales.share(newly_asked) < ENOUGH * scales.share(dict.fromkeys(ask.terms, 1)) and ask.background:
         return 0
     stress = {term: scales.stress(term) for term in ask.terms or scales.weights}
     by_number = sum(each * credits.get(term, 0) for term, each in stress.items()) / sum(stress.values())
-    words_lacking = max((len(set(name) - credits.keys()) for name in unheard_of), default=0)
     return (
-        _BY_WEIGHT * scales.share(credits)
-        + _BY_NUMBER * by_number
-        + _TOPIC * scales.topic(passage.paragraph)
-        - max(_UNKNOWN_NAME * scales.has_unknown_name, _WORD_OF_AN_UNHEARD_NAME * words_lacking)
+        _BY_WEIGHT * scales.share(credits) + _BY_NUMBER * by_number + _TOPIC * scales.topic(passage.paragraph)
     )
 
 
@@ -73,7 +50,8 @@ def _gives_a_name(passage: Passage, scales: Scales) -> bool:
     return False
 
 
-def _at_hand(paragraph: Paragraph, scales: Scales) -> Credits:
+def at_hand(paragraph: Paragraph, scales: Scales) -> Credits:
+    """For whether there is an answer, it matters less which sentence of a paragraph holds a word."""
     return best_of(
         scales.found_in(paragraph.vocabulary, _AT_HAND if paragraph.is_prose else NEARBY),
         scales.found_in(paragraph.page.title_terms, _AT_HAND),

@@ -17,18 +17,20 @@ from research.text.tokens import Tokeniser, is_unspaced
 IN_HEADING, IN_SENTENCE_BEFORE, IN_TITLE, IN_PARAGRAPH, NEARBY = 0.75, 0.6, 0.6, 0.45, 0.2
 IN_WHAT_IT_ANNOUNCES, AS_ANOTHER_WORD = 0.8, 0.7
 
+ENOUGH = 0.39
+"""The support of a passage that may be part of an answer."""
+
 _HELD = IN_TITLE * AS_ANOTHER_WORD  # less is another word for it, somewhere else in the paragraph
 _CONVINCING, _COMPLETE = 0.72, 0.9
 _BACKGROUND_SHARE = {True: 1.1, False: 0.15}  # of the question's own weight, by whether it refers back
 _LIGHT = 0.4  # of its weight, for a word that is said in passing
 _ODD_BIGRAM = 0.3  # an unknown pair of characters most often straddles two words
+_BY_LENGTH, _LONG_WORD = 0.3, 8  # a long word tends to be rare, which a few sources cannot show
 _LONG_SENTENCE, _SHORT_SENTENCE = 400, 2
 _YEAR = regex.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)|\d(?:th|st|nd|rd)\b|世纪|القرن|Jahrhundert")
 _BEGINS_MIDWAY = regex.compile(r"\p{Ll}+\b(?![_(.\d])|[,;:)]")
 _PROPER_NAME = regex.compile(r"\b\p{Lu}\p{Ll}")
-_DEFINES = regex.compile(
-    r"^(?P<subject>.{1,80}?) (?:is|are|was|means|refers to|\w{3,}s) (?:an?|the|to|\w+ed)\b"
-)
+_DEFINES = regex.compile(r"^(.{1,80}?) (?:is|are|was|means|refers to|\w{3,}s) (?:an?|the|to|\w+ed)\b")
 
 Credits = Mapping[str, float]
 
@@ -42,13 +44,16 @@ class Match:
     """The share of the question that the passage and its surroundings hold, from 0 to 1."""
     held: frozenset[str]
     """The question's weightier terms that are in it or close by."""
-    answers: bool
-    convinces: bool
-    """It answers well enough to carry an answer alone."""
+    credits: Credits
+    support: float
     via: Passage | None = None
     """The first hop: the passage that names what this one is about."""
     opens_the_answer: bool = False
     """It opens a section whose heading is the question."""
+
+    @property
+    def answers(self) -> bool:
+        return self.support >= ENOUGH
 
     def strays_from(self, best: "Match") -> bool:
         """It drops something that a convincing answer holds, or hops on from one that is complete."""
@@ -64,13 +69,19 @@ class Scales:
         self.tokeniser = tokeniser
         self.weights = self._weights(index)
         self._stand_ins = {
-            term: index.relatives(term).union(tokeniser.synonyms.get(term, ())) for term in self.weights
+            term: {*index.relatives(term), *tokeniser.synonyms.get(term, ())} for term in self.weights
         }
-        for compound, parts in ask.compounds:
-            for term in parts & self.weights.keys() if compound in index else ():
+        self._compounds = [
+            (compound, parts & self.weights.keys()) for compound, parts in ask.compounds if compound in index
+        ]
+        for compound, parts in self._compounds:
+            for term in parts:
                 self._stand_ins[term].add(compound)
-        self.has_unknown_name = any(not (name in index or self._stand_ins[name]) for name in ask.names)
+        self._implied = {
+            term: 1 for term in ask.terms if term in ask.setting or term in tokeniser.class_terms
+        }
         self._topics: dict[Paragraph, float] = {}
+        self._shares: dict[Paragraph, float] = {}
         self._surroundings: dict[Paragraph, Credits] = {}
 
     @property
@@ -79,18 +90,23 @@ class Scales:
 
     def found_in(self, terms: Collection[str], worth: float = 1) -> dict[str, float]:
         present = terms if isinstance(terms, frozenset) else set(terms)
-        return {
+        found = {
             term: worth if term in present else worth * AS_ANOTHER_WORD
             for term, stand_ins in self._stand_ins.items()
             if term in present or not stand_ins.isdisjoint(present)
         }
+        for compound, parts in self._compounds:
+            if compound in present:
+                found |= dict.fromkeys(parts, worth)
+        return found
 
     def share(self, credits: Credits) -> float:
-        return sum(map(mul, map(self.weights.__getitem__, credits), credits.values()))
+        return float(sum(map(mul, map(self.weights.__getitem__, credits), credits.values())))
 
     def stress(self, term: str) -> float:
         """Below 1 for a word that is said in passing, however rare it is in the sources."""
-        return _LIGHT if term in self.tokeniser.light_terms else 1
+        is_light = term in self.tokeniser.light_terms and term not in self.ask.names  # as SQL's LIKE is not
+        return _LIGHT if is_light or term in self.ask.granted else 1
 
     def passes_over(self, title: str) -> bool:
         """Release notes mention a thing without explaining it, which serves only a question on changes."""
@@ -113,11 +129,17 @@ class Scales:
             self.around(paragraph),
         )
 
+    def in_prose(self, paragraph: Paragraph) -> float:
+        """The share of the question that a paragraph holds. A table's rows do not bear on each other."""
+        if paragraph not in self._shares:
+            self._shares[paragraph] = paragraph.is_prose * self.share(self.found_in(paragraph.vocabulary))
+        return self._shares[paragraph]
+
     def topic(self, paragraph: Paragraph) -> float:
         """How nearly its heading, the term that it defines or its page's title is the question."""
         if paragraph not in self._topics:
             title = paragraph.page.title_terms
-            in_the_title = self.found_in(title)
+            in_the_title = self.found_in(paragraph.page.known_as)
             self._topics[paragraph] = (
                 max(
                     self.is_about(paragraph.heading_terms, in_the_title),
@@ -138,8 +160,8 @@ class Scales:
                 names = " ".join(name for name in names_in(text[1:]) if _PROPER_NAME.search(name))
                 return not self.weights.keys() >= set(self.tokeniser.terms(names))
             case "definition":
-                subject = self.tokeniser.terms(found["subject"]) if (found := _DEFINES.match(text)) else []
-                return self.is_about(subject) > 0.5
+                subjects = [*_DEFINES.findall(text), *self.tokeniser.language.christens.findall(text)]
+                return any(self.is_about(self.tokeniser.terms(each)) > 0.5 for each in subjects)
             case "yes_or_no":
                 return self.is_about(passage.terms) > 0.6
             case "comparison" if self.lacks_a_side(passage):
@@ -150,15 +172,17 @@ class Scales:
 
     def is_about(self, terms: Collection[str], understood: Credits | None = None) -> float:
         """High when these few words are the question's, and the question is these words."""
-        found = self.found_in(terms)
-        return self.share(best_of(found, understood or {})) * math.sqrt(
-            min(1, len(found) / max(len(set(terms)), 1))
-        )
+        if not (found := self.found_in(terms)):
+            return 0
+        implied = {} if self._implied.keys() >= found.keys() else self._implied
+        said = max(len(set(terms) - self.tokeniser.class_terms), 1)
+        return self.share(best_of(found, understood or {}, implied)) * math.sqrt(min(1, len(found) / said))
 
     def _weights(self, index: Vocabulary) -> dict[str, float]:
         def weight(term: str) -> float:
             is_odd = is_unspaced(term) and term not in index
-            return index.rarity(term) * self.stress(term) * (_ODD_BIGRAM if is_odd else 1)
+            by_length = math.pow(min(len(term), _LONG_WORD), _BY_LENGTH)
+            return index.rarity(term) * by_length * self.stress(term) * (_ODD_BIGRAM if is_odd else 1)
 
         def shares(terms: Sequence[str], total: float) -> dict[str, float]:
             whole = sum(map(weight, terms))
@@ -177,7 +201,7 @@ class Scales:
             neighbours = filter(None, map(paragraph.neighbour, (-1, 1)))
             self._surroundings[paragraph] = best_of(
                 self.found_in(paragraph.heading_terms, IN_HEADING),
-                self.found_in(paragraph.page.title_terms, IN_TITLE),
+                self.found_in(paragraph.page.known_as, IN_TITLE),
                 self.found_in(paragraph.vocabulary, IN_PARAGRAPH if paragraph.is_prose else NEARBY),
                 *(self.found_in(each.vocabulary, NEARBY) for each in neighbours),
             )

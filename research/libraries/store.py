@@ -22,7 +22,7 @@ if TYPE_CHECKING:  # they bring numpy with them, which an idle gateway does with
     from research.libraries.edition import Edition, Place
     from research.libraries.index import LibraryIndex
 
-INDEX_FORMAT = "2"  # raise it when the tokeniser or the chunks change, and every index is made again
+INDEX_FORMAT = "3"  # raise it when the tokeniser or the chunks change, and every index is made again
 _EDITIONS_IN_MEMORY = 4
 _TEXTS_AT_ONCE = 32
 

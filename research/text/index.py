@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 
 from research.bench.offload import politely
@@ -18,6 +18,7 @@ _SHORTEST_ROOT, _SHORTEST_ARABIC_ROOT, _LONGEST_ROOT, _SHARED_START = 5, 3, 30, 
 _ARABIC = re.compile("[\u0600-\u06ff]")
 _ARABIC_PATTERN = re.compile("^(?:[بلفك](?=....))?(?:[امتي]ست|[متين](?=...))?|[اويءه]")
 _SPELT_ALIKE = 0.82
+_TERMS_REMEMBERED = 256
 _NEGATIONS = ("un", "in", "im", "dis", "non", "anti", "de", "a")
 
 
@@ -28,6 +29,7 @@ class Vocabulary:
         self._size = texts
         self._frequency = frequency
         self._listed = "\n".join(["", *filter(str.isalpha, frequency), ""])
+        self.relatives = lru_cache(_TERMS_REMEMBERED)(self._relatives)
 
     def __contains__(self, term: str) -> bool:
         return term in self._frequency
@@ -35,12 +37,12 @@ class Vocabulary:
     def rarity(self, term: str) -> float:
         return math.log(1 + (self._size + _UNSEEN_TEXTS) / (self._frequency[term] + 1))
 
-    def relatives(self, term: str) -> set[str]:
+    def _relatives(self, term: str) -> frozenset[str]:
         """Terms that stemming failed to join with this one: compounds, derivations, attached particles."""
         is_arabic = bool(_ARABIC.match(term))
         shortest = _SHORTEST_ARABIC_ROOT if is_arabic else _SHORTEST_ROOT
         if len(term) < shortest or not term.isalpha():
-            return set()
+            return frozenset()
         sizes = range(shortest, min(len(term), _LONGEST_ROOT))
         found = {
             *(piece for size in sizes for piece in (term[:size], term[-size:]) if piece in self),
@@ -49,7 +51,7 @@ class Vocabulary:
             *(self._by_consonants.get(_consonants(term), ()) if is_arabic else ()),
             *(() if term in self else self._spelt_like(term)),
         }
-        return {other for other in found if other != term and not _are_opposites(term, other)}
+        return frozenset(other for other in found if other != term and not _are_opposites(term, other))
 
     @cached_property
     def _by_consonants(self) -> dict[str, list[str]]:

@@ -24,6 +24,7 @@ _SCRIPTS = {
     "th": r"\p{Thai}",
 }
 _LATIN = ("en", "de", "fr", "es", "pt", "it", "nl")
+_TELLING_WORD = 5  # letters
 _SHARE_OF_A_SCRIPT = 0.15  # low, because names and identifiers are Latin in every language
 
 
@@ -49,6 +50,9 @@ class Language:
     side_case: Pattern
     points_away: Pattern
     sides: Pattern
+    setting: Pattern
+    counted: Pattern
+    christens: Pattern
     forms: dict[str, Pattern]
     asks: dict[str, Pattern]
     answers: dict[str, Pattern]
@@ -94,7 +98,12 @@ def detect(text: str) -> str:
     words = regex.findall(r"\w+", text.lower())
     votes = {code: sum(map(language(code).stop_words.__contains__, words)) for code in _LATIN}
     best = max(votes, key=votes.__getitem__)
-    return best if votes[best] > 1 else "en"
+    return best if votes[best] > 1 or (votes[best] and _opens_in(words[0], best)) else "en"
+
+
+def _opens_in(word: str, code: str) -> bool:
+    """One little word is proof enough if it is as long as "Welche" or "Pourquoi"."""
+    return len(word) >= _TELLING_WORD and word in language(code).stop_words
 
 
 def without_links(question: str) -> str:

@@ -20,6 +20,11 @@ _ABBREVIATION = regex.compile(
 _GOES_ON = regex.compile(r"""\s*(?:\p{Ll}+\b(?![_(.\d])|[,;)]|"\s)""")
 _OPENS_A_SENTENCE = re.compile(r"\s+(?:This|These|It|They|However|But)\b")
 _ORDINAL_DATE = re.compile(r"\b(?:am|im|vom|zum|des|dem|den|der|das|die|und|bis) \d{1,2}\.$")
+_AFTER_AN_ORDINAL = re.compile(
+    r"(?:(?<=\b\d\.)|(?<=\b\d\d\.)) "
+    r"(?:Jahrhundert|(?:Januar|Februar|März|Mai|Ju[nl]i|Oktober|Dezember)\b"
+    r"|(?:April|August|September|November) \d{4})"
+)
 _CODE = re.compile(r"\w[(=]|\w_\w|(?<![\w.])(?:\.|--|\\)[a-z]|\b[A-Z]{2,} [A-Z]{2,}")
 _LOOK_BACK = 12
 
@@ -61,7 +66,8 @@ def _ends_a_sentence(text: str, start: int, end: int) -> bool:
     if end - start < _LOOK_BACK and tail[:-1].isdigit():
         return False  # the number of an item
     abbreviated = _ABBREVIATION.search(tail) and not _OPENS_A_SENTENCE.match(text, end)
-    return not (abbreviated or _ORDINAL_DATE.search(tail) or _GOES_ON.match(text, end))
+    is_an_ordinal = _ORDINAL_DATE.search(tail) or _AFTER_AN_ORDINAL.match(text, end)
+    return not (abbreviated or is_an_ordinal or _GOES_ON.match(text, end))
 
 
 def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -94,6 +94,8 @@ class Tokeniser:
             parts = [term for part in plain.split("_") for term in self.terms(part)]
             return (plain, *parts) if parts else ()
         if not plain.isascii() and _IS_ARABIC.match(plain):
+            if plain[0] == "و" and plain[1:] in self._stop_words:
+                return ()
             return (_ARABIC_SUFFIX.sub("", _ARABIC_PREFIX.sub("", plain)),)
         return (self._stemmer.stemWord(plain),)
 

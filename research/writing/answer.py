@@ -13,6 +13,7 @@ from research.writing.excerpts import (
     following,
     lead_in,
     listed_after,
+    points_away,
     section_from,
     stands_alone,
     whole_list,
@@ -103,7 +104,7 @@ class Answer:
     def _sequel(self, passage: Passage) -> Iterator[Passage]:
         """The sentence after the best one, where that carries its thought on."""
         scales, after = self._scales, following(passage)
-        if after and after.terms and self._has_room():
+        if after and after.terms and self._has_room() and not points_away(after):
             completes = scales.has_the_shape(after) and not scales.has_the_shape(passage)
             goes_on = leans_back(after) or scales.ask.kind in EXPLAINED
             if (completes or goes_on) and self._fits(excerpt(after)):

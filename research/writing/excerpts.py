@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from research.evidence.passages import Paragraph, Passage
 from research.evidence.weighing import is_whole, leans_back
-from research.text.sentences import introduces, looks_like_code
+from research.text.sentences import introduces, is_question, looks_like_code
 
 _MOST_SENTENCES_BEFORE = 2
 _MOST_ITEMS = 10
@@ -21,12 +21,17 @@ def excerpt(passage: Passage) -> list[Passage]:
 
 
 def stands_alone(passages: list[Passage]) -> bool:
-    first, last = passages[0], passages[-1]
+    first, last = next((each for each in passages if each.paragraph.depth >= 0), passages[0]), passages[-1]
     if not first.paragraph.is_prose:
         return first.paragraph.block.kind == "table"
     dangles = last.paragraph.is_prose and introduces(last.text)
-    points_away = last.paragraph.is_prose and last.page.tokeniser.language.points_away.search(last.text)
-    return is_whole(first) and not (leans_back(first) or dangles or points_away)
+    return is_whole(first) and not (leans_back(first) or dangles or points_away(last))
+
+
+def points_away(passage: Passage) -> bool:
+    return passage.paragraph.is_prose and bool(
+        passage.page.tokeniser.language.points_away.search(passage.text)
+    )
 
 
 def whole_list(item: Paragraph) -> list[Passage]:
@@ -73,10 +78,22 @@ def following(passage: Passage) -> Passage | None:
 def lead_in(passage: Passage) -> list[Passage]:
     if not passage.paragraph.is_prose or (passage.position == 0 and not is_whole(passage)):
         return _announcement(passage.paragraph)
+    if passage.position == 0 and (signature := _signature(passage.paragraph)):
+        return signature
     chain = [passage]
     while leans_back(chain[0]) and len(chain) <= _MOST_SENTENCES_BEFORE and (before := _before(chain[0])):
         chain.insert(0, before)
     return chain[:-1]
+
+
+def _signature(paragraph: Paragraph) -> list[Passage]:
+    """An entry of a reference says what a function does, and only the line above says which."""
+    is_an_entry = (
+        paragraph.depth == 0 and looks_like_code(paragraph.label) and not is_question(paragraph.label)
+    )
+    if not is_an_entry or set(paragraph.heading_terms[:1]) <= paragraph.vocabulary:
+        return []
+    return paragraph.page.paragraphs[paragraph.position - 1].passages
 
 
 def _before(passage: Passage) -> Passage | None:

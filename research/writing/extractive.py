@@ -79,9 +79,18 @@ class _Composition:
         relevant = in_turn(
             [*map(self._walk_through, self._plan.parts), *map(self._relevant, self._plan.facets)]
         )
-        return sections.grouped(
-            (match.passage for match in relevant), self._quoter, self._brief.limits.sections
-        )
+        context = chain.from_iterable(map(self._context, self._plan.parts))
+        passages = (match.passage for match in chain(relevant, context))
+        return sections.grouped(passages, self._quoter, self._brief.limits.sections)
+
+    def _context(self, question: Question) -> list[Match]:
+        """The rest of the best answer's paragraph."""
+        paragraphs = [match.passage.paragraph for match in self._answers(question)[:1]]
+        return [
+            match
+            for match in self._unsaid(question)
+            if match.passage.paragraph in paragraphs and match.passage.paragraph.is_prose
+        ]
 
     def _walk_through(self, question: Question) -> list[Match]:
         """Where a whole page explains what is asked, the opening of each of its sections."""
@@ -121,10 +130,11 @@ class _Composition:
             covers = match.coverage >= best.coverage - _COVERAGE_BEHIND
             return covers and match.score >= _RELEVANT_SCORE * best.score
 
-        unsaid = (
-            match for match in self._pool.rank(question) if match.passage.text not in self._brief.already_said
-        )
-        return list(filter(is_relevant, unsaid))
+        return list(filter(is_relevant, self._unsaid(question)))
+
+    def _unsaid(self, question: Question) -> Iterator[Match]:
+        said = self._brief.already_said
+        return (match for match in self._pool.rank(question) if match.passage.text not in said)
 
     def _first_whole(self, matches: list[Match], count: int) -> list[Passage]:
         excerpts = filter(None, (sections.take_whole(match.passage, self._quoter) for match in matches))

@@ -142,3 +142,55 @@ async def test_a_first_row_of_data_is_not_shown_as_a_header(desk, first, second,
         assert [(claim.text, claim.listed) for claim in claims[:2]] == [
             (" | ".join(row), True) for row in (first, second)
         ]
+
+
+KEEPERS = {
+    "a": "# Mara Voss\n\nMara Voss (born 1871) kept the Tarn light. She wrote novels.",
+    "b": "# Ida Lund\n\nIda Lund (born 1864) kept the Skarv light.",
+    "c": "# Tarn light\n\nMara Voss was its first keeper.",
+}
+
+
+async def test_two_things_with_a_page_each_answer_together(desk):
+    run = await desk.ask("Who was born first, Mara Voss or Ida Lund?", scope=desk.files(**KEEPERS))
+    assert run.report.answered
+    assert ["1871" in run.report.answer[0].text, "1864" in run.report.answer[1].text] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "question", ["Who was born first, Mara Voss or Ida Berg?", "Who kept the Skarv light in 1955?"]
+)
+async def test_a_name_or_a_figure_that_the_sources_lack_is_not_passed_over(desk, question):
+    assert not (await desk.ask(question, scope=desk.files(**KEEPERS))).report.answered
+
+
+async def test_a_short_answer_is_followed_by_the_rest_of_its_paragraph(desk):
+    text = "The Tarn light is 41 metres high. Sailors cut the stone for the tower."
+    run = await desk.ask("How high is the Tarn light?", scope=desk.files(a=text))
+    assert (run.answer, run.body) == ("The Tarn light is 41 metres high.", text)
+
+
+async def test_a_heading_may_name_its_page_by_initials(desk):
+    text = f"# Side File Spooling\n\nSide file spooling works on any disk.\n\n## How SFS works\n\n{OPENING}"
+    assert (await answer(desk, "How does side file spooling work?", text)).startswith(OPENING)
+
+
+async def test_the_name_that_all_sources_share_need_not_be_in_the_answer(desk):
+    fact = "A spool is a side file for waiting jobs."
+    others = {name: f"Kestrel empties the spool on {name}." for name in ("Monday", "Friday", "Sunday", "May")}
+    scope = desk.files(a=f"# Spools\n\n{fact}", **others)
+    assert (await desk.ask("What is a spool in Kestrel?", scope=scope)).answer.startswith(fact)
+    assert not (await desk.ask("What is a spool in Osprey?", scope=scope)).report.answered
+
+
+@pytest.mark.parametrize(
+    ("question", "other", "right"),
+    [
+        ("What is a cold queue?", "A cold queue saves memory.", "One that sleeps is called a cold queue."),
+        ("What is the spool licence?", "Spool licence.", "The spool has a free licence."),
+        ("Is the spool safe?", "When the flag is off, the spool is safe.", "Our spool stays safe on disk."),
+        ('What raises "queue is full"?', "A full queue raises alarms.", 'Pushing raises "queue is full".'),
+    ],
+)
+async def test_the_sentence_that_answers_leads_one_that_only_has_the_words(desk, question, other, right):
+    assert (await answer(desk, question, f"Hello.\n\n{other}\n\n{right}")).startswith(right)

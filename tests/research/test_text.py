@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from config.errors import Invalid
 from research.question import checked_question
+from research.text.languages import detect
 from research.text.sentences import split_sentences
 from research.text.tokens import Tokeniser
 
@@ -29,12 +30,20 @@ def test_a_question_outside_the_limits_is_refused(typed):
         ("en", "1,000 cafés", "1000 cafe"),
         ("ar", "والمَكتبات", "مكتبة"),
         ("ar", "١٩٠٢", "1902"),
+        ("ar", "والتي عندما المنارة", "منارة"),
         ("de", "Häuser", "Haus"),
     ],
 )
 def test_forms_of_a_word_give_the_same_terms(language, one, other):
     tokeniser = Tokeniser(language)
     assert tokeniser.terms(one) == tokeniser.terms(other) != []
+
+
+@pytest.mark.parametrize(
+    ("question", "code"), [("Welche Farbe trug Voss?", "de"), ("Die casting cost", "en")]
+)
+def test_one_little_word_tells_the_language_only_if_it_is_long(question, code):
+    assert detect(question) == code
 
 
 def test_identifiers_count_whole_and_in_parts_and_chinese_in_pairs_and_singly():
@@ -51,6 +60,7 @@ def test_identifiers_count_whole_and_in_parts_and_chinese_in_pairs_and_singly():
         ["Bind the ? Parameter first.", "Why?", "Because."],
         ['Use "ALTER TABLE ... RENAME" here.', "It is written in C.", "This is 4294967294.", "Done."],
         ['"Mrs. Varga" is a story.', '"Go!" is a song.'],
+        ["Am 6. Oktober 1902 brannte er.", "Er ist aus dem frühen 19. Jahrhundert.", "Es waren 6.", "Gut."],
         ["灯塔很高。", "渡轮很快。"],
     ],
 )

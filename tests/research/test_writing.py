@@ -224,4 +224,4 @@ async def test_the_present_value_comes_before_its_history(desk):
 async def test_an_entry_of_a_reference_does_not_lend_its_name_to_the_next(desk):
     entries = ["heap_limit", "The default is 64.", "retries = N;", "The default is 3."]
     run = await desk.ask("What is the default heap_limit?", scope=desk.files(a="\n\n".join(entries)))
-    assert run.body == "The default is 64."
+    assert run.body == "heap_limit The default is 64."
