@@ -1,6 +1,7 @@
 import logging
 import os
 import shutil
+import signal
 import sys
 from contextlib import contextmanager
 
@@ -35,6 +36,10 @@ for name in list(os.environ):
     is_ours = name.startswith("FOOTNOTES_") or name.removesuffix("_FILE") in Secrets.names()
     if is_ours or name.upper() in ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"):
         del os.environ[name]
+
+# A shell's background job ignores Ctrl-C, and so would every command that a test starts and interrupts.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def stay_on_loopback(event, arguments):
