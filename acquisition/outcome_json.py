@@ -21,6 +21,7 @@ def outcome_json(outcome: FetchOutcome) -> dict[str, Any]:
         "truncated": outcome.truncated,
         "bytes": outcome.bytes_read,
         "quality": outcome.quality,
+        "seen_by": outcome.seen_by,
         "cache": outcome.cache,
         "robots": outcome.robots,
         "attempts": [asdict(attempt) for attempt in outcome.attempts],

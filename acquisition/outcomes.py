@@ -66,6 +66,8 @@ class FetchOutcome:
     validators: Validators | None = None
     raw: Raw | None = None
     """The bytes of a download; or, beside `no_text`, of an image or a scanned PDF."""
+    seen_by: str | None = None
+    """The model whose transcript of such a picture is the document."""
 
     @property
     def ok(self) -> bool:

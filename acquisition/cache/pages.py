@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement, bindparam, delete, func, select, true, update
 
 from acquisition.cache.tables import cached_bodies, cached_pages
-from acquisition.outcomes import Validators
+from acquisition.outcomes import FetchOutcome, Validators
 from acquisition.urls import host_named, host_of, normalise, parse
 from config.settings.web import AcquisitionSettings
 from config.sizes import MEGABYTE
@@ -37,6 +37,14 @@ class CachedPage:
     checked_at: datetime
 
 
+@dataclass(frozen=True)
+class Transcript:
+    """What a model read in an image or a scan."""
+
+    text: str
+    model: str
+
+
 class PageCache:
     def __init__(self, settings: AcquisitionSettings, database: Database) -> None:
         self.lifetime = timedelta(hours=settings.cache_hours)
@@ -47,9 +55,17 @@ class PageCache:
         return await self._database.read(_find, _key(url)) if self._capacity else None
 
     async def keep(self, url: str, page: CachedPage) -> None:
-        if self._capacity:
-            packed = await asyncio.to_thread(zlib.compress, page.content, _FASTEST)
-            await self._database.write(_keep, url, page, packed, self._capacity)
+        await self._store(_key(url), url, page)
+
+    async def find_transcript(self, url: str, picture: bytes) -> Transcript | None:
+        """It never goes stale, since it is found only by the very bytes that were read."""
+        page = await self._database.read(_find, _transcript_key(url, picture)) if self._capacity else None
+        return Transcript(page.content.decode(), page.backend) if page else None
+
+    async def keep_transcript(self, outcome: FetchOutcome, picture: bytes, transcript: Transcript) -> None:
+        content, at = transcript.text.encode(), outcome.fetched_at
+        page = CachedPage(content, "text/markdown", transcript.model, Validators(), outcome.private, at)
+        await self._store(_transcript_key(outcome.url, picture), outcome.url, page)
 
     async def confirm(self, url: str) -> None:
         """The site says that the page has not changed."""
@@ -57,7 +73,7 @@ class PageCache:
 
     async def clear_url(self, url: str) -> int:
         """Like the two below, gives the number of pages that went. Raises `BadUrl`."""
-        return await self._database.write(_clear, cached_pages.c.key == _key(str(parse(url))))
+        return await self._database.write(_clear, cached_pages.c.key.startswith(_key(str(parse(url)))))
 
     async def clear_domain(self, domain: str) -> int:
         name, host = host_named(domain), cached_pages.c.host
@@ -66,9 +82,19 @@ class PageCache:
     async def clear(self) -> int:
         return await self._database.write(_clear, true())
 
+    async def _store(self, key: str, url: str, page: CachedPage) -> None:
+        if self._capacity:
+            packed = await asyncio.to_thread(zlib.compress, page.content, _FASTEST)
+            await self._database.write(_keep, key, url, page, packed, self._capacity)
+
 
 def _key(url: str) -> str:
     return hashlib.sha256(normalise(url).encode()).hexdigest()
+
+
+def _transcript_key(url: str, picture: bytes) -> str:
+    """It begins with the page's key, so that both are cleared together."""
+    return f"{_key(url)}/{hashlib.sha256(picture).hexdigest()}"
 
 
 def _find(reader: Reader, key: str) -> CachedPage | None:
@@ -78,8 +104,8 @@ def _find(reader: Reader, key: str) -> CachedPage | None:
     return CachedPage(content, row.content_type, row.backend, validators, row.private, row.checked_at)
 
 
-def _keep(tx: Transaction, url: str, page: CachedPage, packed: bytes, capacity: int) -> None:
-    key, digest, size = _key(url), hashlib.sha256(page.content).hexdigest(), len(packed) + ROW_BYTES
+def _keep(tx: Transaction, key: str, url: str, page: CachedPage, packed: bytes, capacity: int) -> None:
+    digest, size = hashlib.sha256(page.content).hexdigest(), len(packed) + ROW_BYTES
     if tx.value(_HAS, key=key):
         _clear(tx, cached_pages.c.key == key)
     if size > capacity * _SHRUNK_TO:

@@ -44,6 +44,11 @@ class Person:
         return cls(account, name, frozenset({str(account)}), Role.ADMIN)
 
     @property
+    def payer(self) -> str:
+        """Linked accounts spend from one daily allowance."""
+        return min(self.accounts)
+
+    @property
     def is_allowed(self) -> bool:
         return self.role in (Role.ADMIN, Role.MEMBER)
 

@@ -8,6 +8,7 @@ from pydantic import Field
 from acquisition import paging
 from acquisition.documents import Document
 from acquisition.outcome_json import outcome_json
+from gateway.looking import look_at
 from gateway.mcp import shapes
 from gateway.mcp.tool import Arguments, Call, Json, Tool
 
@@ -76,4 +77,5 @@ async def _view(call: Call, asked: Page, show: Callable[[Document], Json], *, fr
     url = asked.url if "://" in asked.url else f"https://{asked.url}"
     # An agent is no person, so robots.txt binds it.
     outcome = await call.app.web.fetcher.fetch(url, asked_for=False, fresh=fresh)
+    outcome = await look_at(call.app, call.person, outcome)
     return outcome_json(outcome) | {"text": None} | (show(outcome.document) if outcome.document else {})

@@ -41,8 +41,7 @@ class Snapshot(BaseModel):
         return NewRun(
             kind=self.kind,
             question=self.title,
-            # Linked accounts spend from one daily allowance.
-            snapshot=self.model_dump(mode="json") | {"person": min(person.accounts)},
+            snapshot=self.model_dump(mode="json") | {"person": person.payer},
             asker=person.account,
             asker_name=person.name,
             origin=person.account.platform,

@@ -50,6 +50,8 @@ class FetchOutcome(Reply):
     truncated: bool
     bytes: int
     quality: str | None
+    seen_by: str | None
+    """For an image or a scan, the model whose transcript the text is."""
     cache: str
     robots: str
     attempts: list[FetchAttempt]

@@ -4,16 +4,16 @@ import asyncio
 import base64
 from dataclasses import dataclass, replace
 
-from acquisition.documents import Unreadable
+from acquisition.cache.pages import Transcript
+from acquisition.documents import Document, Unreadable
 from acquisition.extraction.extractor import MEMORY_BYTES
 from acquisition.fetching.reading import Extracts
 from acquisition.workers.pool import WorkerPool
 from acquisition.workers.worker import Job, JobFailed
 from config.phrases import Phrase, say
 from research.bench.steps import together
-from research.crew.counsel import Counsel
 from research.models import Answer, Image, ModelFailed, Prompt
-from research.reporting.runlog import Reading
+from research.models.session import Session
 from research.sight.kinds import PDF, kind_of_picture
 from research.sources.kept import digest
 from research.sources.port import Read, read_document
@@ -30,7 +30,7 @@ _TASK = (
 
 @dataclass
 class Sight:
-    counsel: Counsel
+    session: Session
     extractor: Extracts
 
     def __post_init__(self) -> None:
@@ -38,32 +38,39 @@ class Sight:
 
     async def look_at(self, read: Read) -> Read:
         """The same read, unless it is of a picture and the run has a model that sees."""
-        if not (read.picture and self.counsel.choice.sees_images):
+        if not (read.picture and self.session.choice.sees_images):
             return read
-        reading, images = read.reading, await self._images(read.picture)
-        if isinstance(images, Phrase):
-            return _unread(reading, images)
-        key = f"see/{digest(reading.url)}"
+        transcript = await self.transcribe(f"see/{digest(read.reading.url)}", read.picture)
+        if isinstance(transcript, Phrase):
+            return Read(replace(read.reading, detail=transcript))
+        document = await self.document_of(transcript)
+        if isinstance(document, Unreadable):
+            return Read(replace(read.reading, detail=document.detail))
+        return read_document(
+            replace(read.reading, code="ok", detail=None, seen_by=transcript.model), document
+        )
+
+    async def transcribe(self, key: str, picture: bytes) -> Transcript | Phrase:
+        """Every page of it, or why not."""
+        if isinstance(images := await self._images(picture), Phrase):
+            return images
         answers = await together(
-            self.counsel.ask(f"{key}/{number}", "executor", Prompt(_INSTRUCTIONS, _TASK, images=[image]), str)
+            self.session.ask(f"{key}/{number}", "executor", Prompt(_INSTRUCTIONS, _TASK, images=[image]), str)
             for number, image in enumerate(images, 1)
         )
         pages: list[Answer[str]] = []
         for answer in answers:
             if isinstance(answer, ModelFailed) or answer.cut_off:
-                return _unread(
-                    reading, answer.detail if isinstance(answer, ModelFailed) else say("research.truncated")
-                )
+                return answer.detail if isinstance(answer, ModelFailed) else say("research.truncated")
             pages.append(answer)
-        transcript = "\n\n".join(page.value for page in pages).encode()
+        return Transcript("\n\n".join(page.value for page in pages), pages[0].model)
+
+    async def document_of(self, transcript: Transcript) -> Document | Unreadable:
         document = await self.extractor.extract(
-            transcript, content_type="text/markdown", name="transcript.md"
+            transcript.text.encode(), content_type="text/markdown", name="transcript.md"
         )
-        if isinstance(document, Unreadable):
-            return _unread(reading, document.detail)
         # The model's idea of a title or a date has no place in a reference.
-        seen = replace(reading, code="ok", detail=None, seen_by=pages[0].model)
-        return read_document(seen, replace(document, title="", published=None))
+        return document if isinstance(document, Unreadable) else replace(document, title="", published=None)
 
     async def _images(self, content: bytes) -> list[Image] | Phrase:
         if (kind := kind_of_picture(content)) == PDF:
@@ -81,7 +88,3 @@ class Sight:
         if not pages:
             return say("crew.scan_too_long", limit=MOST_PAGES)
         return [Image("image/png", base64.b64decode(page)) for page in pages]
-
-
-def _unread(reading: Reading, why: Phrase) -> Read:
-    return Read(replace(reading, detail=why))

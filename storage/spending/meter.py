@@ -33,13 +33,14 @@ async def reserved(database: Database, reserve: Callable[[Transaction], CallId |
 
 
 class LooseMeter:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, person: str | None = None) -> None:
         self._database = database
+        self._person = person
 
     async def metered(
         self, key: str, shape: type[T], charge: Charge, call: Callable[[], Awaitable[tuple[T, Used]]]
     ) -> T:
-        call_id = await reserved(self._database, lambda tx: ledger.reserve(tx, charge, None, None))
+        call_id = await reserved(self._database, lambda tx: ledger.reserve(tx, charge, None, self._person))
         used = Used(is_uncertain=True)
         try:
             result, used = await call()

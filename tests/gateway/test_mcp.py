@@ -9,6 +9,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
+import tomlkit
 from jsonschema import Draft202012Validator
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
@@ -25,6 +26,7 @@ from gateway.mcp.stdio import AGENT
 from gateway.mcp.workshop import open_workshop
 from gateway.runs.starting import Starter, read_request
 from storage.runs import queries
+from tests.fakes.models import FakeOpenAI
 from tests.fakes.searxng import Searxng, result
 from tests.fakes.site import article
 from tests.gateway.talking import ANSWER, QUESTION
@@ -336,3 +338,14 @@ async def test_every_tool_declares_what_it_gives(workshop):
     marks = {"untrusted": "", "ok": True}
     assert [name for name, each in schemas.items() if Draft202012Validator(each).is_valid(marks)] == []
     assert Draft202012Validator(schemas["list_libraries"]).is_valid(marks | {"libraries": ["manual"]})
+
+
+async def test_an_agent_reads_a_picture_as_a_labelled_transcript(opened, tmp_path, site):
+    site.serve("/sign.png", b"\x89PNG\r\n\x1a\n" + bytes(40))
+    async with FakeOpenAI(lambda _: ANSWER) as model:
+        (tmp_path / "footnotes.toml").write_text(tomlkit.dumps(model.settings(sees_images=True)))
+        async with opened() as workshop, direct(workshop) as client:
+            page = await used(client, "read", url=site.url("/sign.png"))
+            digest = await used(client, "digest", url=site.url("/sign.png"))
+    assert (page["text"], page["seen_by"], digest["text"]) == (ANSWER, "fake/model", ANSWER)
+    assert len(model.requests) == 1

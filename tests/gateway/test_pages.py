@@ -1,14 +1,21 @@
 """`fetch`, `extract` and `cache`, as real processes."""
 
 import json
+import sqlite3
 import zlib
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+import tomlkit
 
+from gateway.cli.operator import operator
 from tests.acquisition.browser.rig import needs_chromium
+from tests.fakes.models import FakeOpenAI, Reply
 from tests.fakes.site import SENTENCE, article, shell
 from tests.support.gateway import environment, footnotes
+
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(40)
 
 
 @pytest.fixture
@@ -50,6 +57,53 @@ async def test_a_page_is_saved_in_the_data_folder(run, tmp_path, long_page):
     saved = Path((await run("fetch", long_page, "--save")).out.strip())
     assert saved.parent == tmp_path / "data" / "saved"
     assert saved.read_text().count(SENTENCE) == 400
+
+
+@pytest.fixture
+async def seeing(tmp_path, site):
+    """A model that sees, at $1 and $4 for a million tokens, and a picture at /sign.png."""
+    site.serve("/sign.png", PNG)
+    async with FakeOpenAI(lambda _: Reply(SENTENCE, usage=(1000, 500))) as model:
+        settings = model.settings(price=(1, 4), sees_images=True)
+        (tmp_path / "footnotes.toml").write_text(tomlkit.dumps(settings))
+        yield model
+
+
+async def test_a_picture_is_read_by_a_model_and_paid_for_once_until_it_changes_or_is_cleared(
+    run, tmp_path, site, seeing
+):
+    url = site.url("/sign.png")
+    first = await run("fetch", url)
+    again = json.loads((await run("fetch", url, "--chunk", 1, "--json")).out)
+    assert (first.status, first.out.strip(), again["text"]) == (0, SENTENCE, SENTENCE)
+    assert "transcript by the model" in first.err
+    assert (again["code"], again["seen_by"]) == ("ok", "fake/model")
+    with closing(sqlite3.connect(tmp_path / "data" / "footnotes.db")) as database:
+        paid = database.execute("SELECT person, state, usd FROM metered_calls").fetchall()
+    assert paid == [(operator().payer, "done", pytest.approx(0.003))]
+
+    await run("cache", "clear", url)
+    await run("fetch", url)
+    site.serve("/sign.png", PNG + b"new")
+    await run("fetch", url)
+    assert [asked.images[0][1] for asked in seeing.requests] == [PNG, PNG, PNG + b"new"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "why"),
+    [
+        ({"FOOTNOTES_BUDGETS__PERSON_USD": "0.001"}, "$0.001"),
+        ({"FOOTNOTES_ENDPOINTS__FAKE__SEES_IMAGES": "false"}, "sees_images = true"),
+    ],
+)
+async def test_a_picture_that_no_model_may_read_has_no_text_and_says_why(
+    tmp_path, site, seeing, variables, why
+):
+    ran = await footnotes(
+        tmp_path, environment(tmp_path, **variables), "fetch", site.url("/sign.png"), "--json"
+    )
+    assert (ran.status, json.loads(ran.out)["code"], seeing.requests) == (1, "no_text", [])
+    assert why in ran.err
 
 
 @pytest.mark.thorough

@@ -13,6 +13,7 @@ from acquisition.outcomes import FetchOutcome
 from acquisition.urls import parse
 from config.errors import Invalid
 from config.phrases import Phrase, say
+from gateway.cli.operator import operator
 from gateway.cli.running import Exit, Shell, action
 
 _FILES_AT_ONCE = 4
@@ -51,9 +52,12 @@ async def fetch(shell: Shell, url: str, view: View, *, fresh: bool, as_json: boo
     url = url if "://" in url else f"https://{url}"
     if view.screenshot:
         return await _screenshot(shell, url, as_json)
+    from gateway.looking import look_at  # it brings in the whole app, which `extract` does without
+
     async with shell.app() as app:
         app.extractor.warm()
         outcome = await app.web.fetcher.fetch(url, asked_for=True, fresh=fresh)
+        outcome = await look_at(app, operator(), outcome)
     document = outcome.document
     shown = _show(document, view, outcome.url, shell.configuration.home) if document else None
     return _print(shell, outcome, shown, as_json)
