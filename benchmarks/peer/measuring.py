@@ -1,6 +1,7 @@
 """What one report costs: by the clock, in a tool's whole tree of processes, and in the fakes' log."""
 
 import asyncio
+import re
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -72,7 +73,11 @@ async def measure(
             sampling.cancel()
         seconds, busy = time.monotonic() - started, cpu_seconds(process) - busy_before
     mebibytes = max([resident_mebibytes(process), *samples])
-    return Cost(seconds, busy, mebibytes, len(body.split()), inventions_in(body), [*stage.log])
+    return Cost(seconds, busy, mebibytes, _words(body), inventions_in(body), [*stage.log])
+
+
+def _words(body: str) -> int:
+    return len(re.split("## (?:Limitations|References)", body)[0].split())
 
 
 def cpu_seconds(process: psutil.Process) -> float:
