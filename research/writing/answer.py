@@ -6,7 +6,7 @@ from research.evidence.asking import Question
 from research.evidence.passages import Paragraph, Passage
 from research.evidence.pool import Pool
 from research.evidence.weighing import Match, best_of, leans_back, only_turns
-from research.text.sentences import introduces
+from research.text.sentences import introduces, looks_like_code
 from research.writing.claims import Quoter
 from research.writing.excerpts import (
     excerpt,
@@ -79,7 +79,8 @@ class Answer:
         if scales.ask.kind != "method" or scales.is_about(paragraph.heading_terms) < _HEADED_BY_THE_QUESTION:
             return []
         if paragraph.block.kind == "item":
-            return whole_list(paragraph)
+            is_an_option = paragraph.defined_terms and looks_like_code(paragraph.block.text.split()[0])
+            return [] if is_an_option else whole_list(paragraph)
         steps = whole_list(below) if below and below.block.kind == "item" else []
         return [*paragraph.passages, *steps] if steps and paragraph.is_prose else []
 

@@ -194,3 +194,16 @@ async def test_the_name_that_all_sources_share_need_not_be_in_the_answer(desk):
 )
 async def test_the_sentence_that_answers_leads_one_that_only_has_the_words(desk, question, other, right):
     assert (await answer(desk, question, f"Hello.\n\n{other}\n\n{right}")).startswith(right)
+
+
+async def test_a_list_of_options_is_not_taken_for_the_steps_of_a_procedure(desk):
+    option = "QUEUE_COLD: Opens a cold queue."
+    text = f"## Opening a queue\n\n- QUEUE_LOUD: Rings a bell.\n- {option}\n- QUEUE_SHY: Hides the name."
+    assert await answer(desk, "How do I open a cold queue?", text) == option
+
+
+async def test_the_largest_one_is_read_as_the_subject_of_the_part_before(desk):
+    limit = "The largest spool size is 900 jobs."
+    text = f"The default spool size is 40 jobs.\n\n{limit}\n\n## Names\n\nThe largest one allowed is 8 bytes."
+    said = await answer(desk, "What is the default spool size, and what is the largest one allowed?", text)
+    assert said.startswith(f"The default spool size is 40 jobs. {limit}")
