@@ -17,11 +17,6 @@ from tests.support.extraction import InProcess
 from tests.support.runs import journal_of_new_run
 
 
-class AlwaysWarm(InProcess):
-    def warm(self):
-        pass
-
-
 @dataclass
 class Outcome:
     id: str
@@ -97,5 +92,5 @@ async def desk(db, clock, tmp_path, acquisition):
         )
         async with open_web(settings, db, clock, InProcess()) as web:
             yield Desk(
-                db, Researcher(web.searcher, web.fetcher, AlwaysWarm(), clock), site, searxng, arxiv, folder
+                db, Researcher(web.searcher, web.fetcher, InProcess(), clock), site, searxng, arxiv, folder
             )

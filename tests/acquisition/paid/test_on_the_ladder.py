@@ -1,6 +1,5 @@
 import pytest
 
-from acquisition.extraction.reading import read
 from acquisition.web import open_web
 from config.secrets import Secrets
 from config.settings import Settings
@@ -8,11 +7,7 @@ from tests.fakes.mcp_server import McpServer
 from tests.fakes.paid import KEY
 from tests.fakes.proxy import FakeProxy, everything_is_public
 from tests.fakes.site import SENTENCE, Site
-
-
-class InProcess:
-    async def extract(self, content, *, content_type, name):
-        return read(content, content_type=content_type, name=name)
+from tests.support.extraction import InProcess
 
 
 @pytest.fixture
