@@ -37,9 +37,12 @@ def whole_seconds_in(typed: str) -> int:
 
 
 def duration(seconds: float) -> Phrase:
-    """To the second under an hour, and to the minute above."""
+    """To the second under an hour, to the minute under two days, and to the hour above."""
     minutes, seconds = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
+    if hours >= 48:
+        days, hours = divmod(hours, 24)
+        return say("alert.days" if hours else "alert.whole_days", days=days, hours=hours)
     if hours:
         return say("alert.hours" if minutes else "alert.whole_hours", hours=hours, minutes=minutes)
     if minutes:

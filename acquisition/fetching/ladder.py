@@ -93,6 +93,8 @@ class Ladder:
             read = await self._read(ask(replace(hop, backend=reader.name)), hop, deadline)
             if read.document and not is_placeholder(read.document):
                 return read
+            if read.code == "robots_disallowed":  # its own words promise an exemption that readers lack
+                return best.also(say("fetch.robots_bind_readers"))
             best = best.also(read.detail)
             if read.code.startswith(("robots_", "origin_")) or read.code in ("blocked", "login_required"):
                 break

@@ -34,6 +34,7 @@ _WITHOUT_A_BALANCE = ("brave", "jina")
 class Balances:
     def __init__(self, settings: Settings, secrets: Secrets, database: Database, clock: Clock) -> None:
         self._database = database
+        self._monitor = settings.monitor
         self._client = Client(user_agent(settings.acquisition.contact))
         self._sources: dict[str, BalanceSource] = {}
         named = dict.fromkeys((*settings.search.providers, *permitted_readers(settings.acquisition)))
@@ -82,7 +83,10 @@ class Balances:
         if balance is None:
             return Finding(source.name, "warning", say("providers.no_limit"))
         await self._database.write(providers.record_balance, source.name, balance, source.unit)
-        return Finding(source.name, "ok", say(f"providers.balance_{source.unit}", amount=balance))
+        left = say(f"providers.balance_{source.unit}", amount=balance)
+        if balance <= self._monitor.threshold_of(source.name, source.unit):
+            return Finding(source.name, "warning", sentences(left, say("providers.balance_low")))
+        return Finding(source.name, "ok", left)
 
 
 def _claim_due(tx: Transaction, names: list[str]) -> list[str]:

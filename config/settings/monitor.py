@@ -28,3 +28,8 @@ class MonitorSettings(Section):
         None, repr=False
     )
     """A dead-man's switch, which is requested after every check that went well."""
+
+    def threshold_of(self, provider: str, unit: str | None) -> float:
+        """The balance at or under which that provider is low."""
+        usual = self.low_credit_usd if unit == "usd" else self.low_credit
+        return self.low_credit_for.get(provider.lower(), usual)

@@ -181,7 +181,7 @@ def _spending(reader: Reader, which: ColumnElement[bool]) -> list[Spending]:
     sums = (
         func.sum(calls.c[name]).label(name) for name in ("input_tokens", "output_tokens", "credits", "usd")
     )
-    unreported = func.count().filter(calls.c.input_tokens.is_(None), calls.c.credits.is_(None))
+    unreported = func.count().filter(calls.c.output_tokens.is_(None), calls.c.credits.is_(None))
     latest = func.max(calls.c.started_at).label("latest_at")
     query = select(
         calls.c.provider, func.count().label("calls"), *sums, unreported.label("unreported"), latest

@@ -17,7 +17,7 @@ from gateway.chat.root_message import Standing, dotted, state_of
 from gateway.cluster.roster import Entry
 from gateway.operating.overview import Call, Overview, Spending, overview
 from gateway.runs.reports import summary_json
-from notifications.monitor.credit import FRESH_FOR
+from notifications.monitor.credit import FRESH_FOR, amount_of
 from storage.providers import ProviderState
 from storage.runs.model import Run, Status
 
@@ -188,8 +188,10 @@ class StatusView:
         facts = [say("operating.calls", count=used.calls), _cost(used.usd)]
         if used.input_tokens is not None and used.output_tokens is not None:
             facts.append(say("operating.tokens", input=used.input_tokens, output=used.output_tokens))
+        elif used.output_tokens is not None:
+            facts.append(say("operating.tokens_out", count=used.output_tokens))
         if used.credits is not None:
-            facts.append(say("alert.amount_credits", amount=used.credits))
+            facts.append(amount_of(used.credits, "credits"))
         if used.unreported:
             facts.append(say("operating.unreported", number=used.unreported))
         return used.provider, dotted(*facts, say("operating.latest", ago=self._ago(used.latest_at)))
@@ -197,7 +199,7 @@ class StatusView:
     def _provider(self, provider: ProviderState) -> Row:
         facts = [say("operating.balance_unknown")]
         if provider.balance is not None and provider.balance_at:
-            amount = say(f"alert.amount_{provider.unit}", amount=provider.balance)
+            amount = amount_of(provider.balance, provider.unit)
             facts = [say("operating.balance", amount=amount, ago=self._ago(provider.balance_at))]
             facts += [say("operating.stale")] if self.stored.at - provider.balance_at > FRESH_FOR else []
         if provider.trouble:

@@ -83,15 +83,18 @@ def balances(settings: MonitorSettings, reader: Reader, alerts: Alerts) -> Itera
         name, balance, unit = provider.name, provider.balance, provider.unit
         if balance is None or provider.balance_at is None or reader.now - provider.balance_at > FRESH_FOR:
             continue
-        usual = settings.low_credit_usd if unit == "usd" else settings.low_credit
-        threshold = settings.low_credit_for.get(name.lower(), usual)
-        left = say(f"alert.amount_{unit}", amount=balance)
-        advice = say("alert.credit_advice", threshold=say(f"alert.amount_{unit}", amount=threshold))
+        threshold, left = settings.threshold_of(name, unit), amount_of(balance, unit)
+        advice = say("alert.credit_advice", threshold=amount_of(threshold, unit))
         warning = Notice(LOW, say("alert.low_credit", provider=name, left=left), (advice,))
         recovery = Notice(RECOVERED, say("alert.credit_recovered", provider=name, left=left))
         yield from while_it_lasts(
             reader, alerts, f"credit:{name}", warning if balance <= threshold else None, recovery
         )
+
+
+def amount_of(amount: float, unit: str | None) -> Phrase:
+    is_one_credit = unit == "credits" and round(amount) == 1
+    return say("alert.one_credit") if is_one_credit else say(f"alert.amount_{unit}", amount=amount)
 
 
 def spending(caps: Callable[[], Sequence[Cap]], reader: Reader, alerts: Alerts) -> Iterator[Change]:

@@ -12,6 +12,11 @@ def test_a_duration_names_no_unit_that_is_zero(seconds, told):
     assert duration(seconds).render() == told
 
 
+@pytest.mark.parametrize(("hours", "told"), [(47.5, "47 h 30 min"), (48, "2 d"), (147.5, "6 d 3 h")])
+def test_a_long_duration_is_told_in_days(hours, told):
+    assert duration(hours * 3600).render() == told
+
+
 @pytest.mark.parametrize("typed", ["5400", "90m", "1h30m", "1.5 Hours", "an hour 30 min", "٩٠ دقيقة"])
 def test_a_length_of_time_is_read_however_it_is_typed(typed):
     assert whole_seconds_in(typed) == 5400

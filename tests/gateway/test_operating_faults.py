@@ -181,7 +181,7 @@ async def test_an_outage_between_two_checks_is_reported_too(tmp_path, start, sla
     assert await is_ready(gateway.url)
 
 
-@pytest.mark.parametrize(("days", "told"), [(400, "jumped ahead by 9600 h"), (-2, "jumped back by 48 h")])
+@pytest.mark.parametrize(("days", "told"), [(400, "jumped ahead by 400 d"), (-2, "jumped back by 2 d")])
 async def test_a_clock_that_jumps_loses_nothing_and_is_reported(start, clock, slack, site, days, told):
     gateway = await start(
         slack, file="monitor.interval_seconds = 300\nstorage.keep_days = 30\ncrawl.delay_ms = 50"

@@ -82,6 +82,18 @@ async def test_every_stored_trouble_is_shown_and_unknown_is_not_zero(either_db, 
     assert "operating." not in str(lines_of(view, "ar"))
 
 
+@pytest.mark.parametrize(
+    ("used", "told"), [(Used(output_tokens=42), "42 tokens"), (Used(credits=1), "1 credit")]
+)
+async def test_a_readers_usage_is_shown_in_the_unit_that_it_reported(db, used, told):
+    def read_a_page(tx):
+        ledger.settle(tx, ledger.reserve(tx, Charge("request", "jina", "a page"), None, None), used, None)
+        return overview(tx, Settings())
+
+    [row] = lines_of(StatusView(await db.write(read_a_page), None))["Usage today (UTC)"]
+    assert row.startswith(f"jina | 1 call · cost unknown · {told} · latest")
+
+
 async def test_usage_that_was_not_reported_is_unknown_and_a_reported_zero_is_zero(either_db):
     view = StatusView(await either_db.write(lambda tx: a_bad_day(tx) and overview(tx, Settings())), None)
     brave, jina, _ = lines_of(view)["Usage today (UTC)"]

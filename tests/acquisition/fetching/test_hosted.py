@@ -63,6 +63,7 @@ async def test_no_reader_is_told_of_a_page_without_every_permission(start, site,
     ]
 
     assert [outcome.code for outcome in outcomes] == ["no_text"] * 6
+    assert outcomes[-1].detail.render().endswith("robots.txt does not allow this page.")
     assert reader.asked == []
 
 

@@ -40,7 +40,14 @@ async def test_tavilys_balance_is_under_the_nearer_limit(start, fakes, stored, k
     [finding] = await (await start("tavily")).balances.refresh_now()
 
     assert (await stored.states())["tavily"].balance == left
-    assert finding.verdict == ("warning" if left is None else "ok")
+    assert finding.verdict == ("ok" if left == 500 else "warning")
+
+
+async def test_a_low_balance_is_a_warning_with_its_mend(start, fakes):
+    fakes.firecrawl.balance = 100
+    [finding] = await (await start(readers="firecrawl")).balances.diagnose(live=True)
+    assert finding.verdict == "warning"
+    assert str(finding.detail).startswith("Credits left: 100. That is low.")
 
 
 async def test_a_failed_refresh_leaves_the_old_balance_with_its_age(start, fakes, stored):

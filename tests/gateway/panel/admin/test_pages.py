@@ -111,7 +111,7 @@ async def test_a_site_is_added_and_refreshed_and_what_is_past_a_limit_is_refused
         assert why in refusal(refused)
         assert refused.all("//details[@open]//input[@name='name']/@value") == ["coast"]
     await visitor.post("/panel/libraries", {"name": "coast", "url": site.url("/tarn"), "pages": "1"})
-    await until_it_says(visitor, "/panel/libraries/coast", "1 added")
+    await until_it_says(visitor, "/panel/libraries/coast", "Changes: 1 added")
     await visitor.post("/panel/libraries/coast/refresh")
     await until_it_says(visitor, "/panel/libraries/coast", "Nothing has changed")
 
