@@ -1,5 +1,6 @@
 """What happens to a run, and who is told. Each change is one transaction, which the caller owns."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from config.errors import Conflict, FootnotesError, Forbidden
@@ -142,5 +143,6 @@ def _request_of(run: NewRun) -> object:
 def _why_interrupted(doubtful: Sequence[DoubtfulCall]) -> Shortfall:
     if not doubtful:
         return Shortfall("auto_resume_off", say("request.auto_resume_off"))
-    calls = "; ".join(f"{call.what} (${call.usd:.4f})" if call.usd else call.what for call in doubtful)
+    named = Counter(f"{call.what} (${call.usd:.4f})" if call.usd else call.what for call in doubtful)
+    calls = "; ".join(f"{call} ×{times}" if times > 1 else call for call, times in named.items())
     return Shortfall("uncertain_call", say("request.uncertain_calls", calls=calls))

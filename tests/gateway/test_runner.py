@@ -9,9 +9,10 @@ from config.settings.gateway import RunSettings
 from gateway.access.people import Person
 from gateway.runs.presence import Presence
 from gateway.runs.runner import Runner
-from gateway.runs.service import Runs
+from gateway.runs.service import Runs, _why_interrupted
 from storage.runs import life, queries
 from storage.runs.model import Child, Delegated, Finished, Status
+from storage.spending.ledger import DoubtfulCall
 from storage.spending.model import Charge, Used
 from tests.support.runs import new_run
 from tests.support.waiting import eventually
@@ -184,3 +185,9 @@ async def test_cancelling_a_parent_stops_its_children_first(bench):
         await bench.until(run, Status.CANCELLED)
     assert [status for _, status in bench.announced] == [Status.CANCELLED] * 3
     assert bench.announced[-1][0] == run.id
+
+
+def test_calls_in_doubt_that_are_alike_are_named_once_and_counted():
+    search, writer = DoubtfulCall("search on tavily", None), DoubtfulCall("writer on fake/model", 0.25)
+    why = _why_interrupted([search, writer, search, search])
+    assert ": search on tavily \N{MULTIPLICATION SIGN}3; writer on fake/model ($0.2500). " in str(why.detail)
