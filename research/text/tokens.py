@@ -20,7 +20,8 @@ _THOUSANDS = regex.compile(r",(?=\d{3}\b)")
 _ARABIC_FORMS = str.maketrans("ىةٱ٠١٢٣٤٥٦٧٨٩", "يها0123456789")
 _ARABIC_PREFIX = regex.compile(r"^(?:[وف]?(?:[بك]?ال|لل)(?=..)|و(?=...))")
 _ARABIC_SUFFIX = regex.compile(r"(?<=...)(?:ات|ون|ين|ان|يه|ها|هم|ه|ي|ا|ت)+$")
-_MOST_REMEMBERED, _LONGEST_REMEMBERED = 30_000, 40
+_MOST_REMEMBERED = 60_000  # texts and their terms, of which a Chinese clause has dozens
+_LONGEST_REMEMBERED = 40
 
 
 def words(text: str) -> list[str]:
@@ -35,13 +36,16 @@ def is_unspaced(word: str) -> bool:
 class _Remembered(dict[str, tuple[str, ...]]):
     def __init__(self, analyse: Callable[[str], tuple[str, ...]]) -> None:
         self._analyse = analyse
+        self._size = 0
 
     def __missing__(self, text: str) -> tuple[str, ...]:
         terms = self._analyse(text)
-        if len(self) >= _MOST_REMEMBERED:
+        if self._size >= _MOST_REMEMBERED:
             self.clear()  # the common words are soon back
+            self._size = 0
         if len(text) <= _LONGEST_REMEMBERED:
             self[text] = terms
+            self._size += 1 + len(terms)
         return terms
 
 
