@@ -1,6 +1,5 @@
 """The store. Pages with the same bytes share one compressed body."""
 
-import asyncio
 import hashlib
 import zlib
 from dataclasses import asdict, dataclass
@@ -13,6 +12,7 @@ from acquisition.outcomes import FetchOutcome, Validators
 from acquisition.urls import host_named, host_of, normalise, parse
 from config.settings.web import AcquisitionSettings
 from config.sizes import MEGABYTE
+from config.threads import in_a_thread_if_large
 from storage.database import Database
 from storage.transactions import Reader, Transaction
 
@@ -84,7 +84,7 @@ class PageCache:
 
     async def _store(self, key: str, url: str, page: CachedPage) -> None:
         if self._capacity:
-            packed = await asyncio.to_thread(zlib.compress, page.content, _FASTEST)
+            packed = await in_a_thread_if_large(len(page.content), zlib.compress, page.content, _FASTEST)
             await self._database.write(_keep, key, url, page, packed, self._capacity)
 
 

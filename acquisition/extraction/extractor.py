@@ -1,16 +1,16 @@
 """The gateway's side of extraction. It parses nothing itself."""
 
-import asyncio
 from typing import Self
 
 import structlog
 
 from acquisition.documents import Document, Unreadable
-from acquisition.extraction.replies import from_reply
+from acquisition.extraction.replies import from_reply, size_of
 from acquisition.workers.pool import WorkerPool
 from acquisition.workers.worker import Job, JobFailed
 from config.phrases import say
 from config.sizes import MEBIBYTE
+from config.threads import in_a_thread_if_large
 
 LARGEST_BYTES = 20 * MEBIBYTE
 MEMORY_BYTES = 1024 * MEBIBYTE
@@ -42,7 +42,7 @@ class Extractor:
         except JobFailed as failure:
             log.warning("extraction failed", reason=failure.reason, trace=failure.trace)
             return self._explain(failure)
-        return await asyncio.to_thread(from_reply, reply)
+        return await in_a_thread_if_large(size_of(reply), from_reply, reply)
 
     def _explain(self, failure: JobFailed) -> Unreadable:
         match failure.reason:

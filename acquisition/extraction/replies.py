@@ -6,6 +6,8 @@ from typing import Any
 from acquisition.documents import Block, Document, PageLink, Unreadable
 from config.phrases import Phrase
 
+_PIECE_BYTES = 50
+
 
 def to_reply(result: Document | Unreadable) -> dict[str, Any]:
     if isinstance(result, Unreadable):
@@ -17,6 +19,12 @@ def to_reply(result: Document | Unreadable) -> dict[str, Any]:
         "links": [(link.url, link.label) for link in result.links],
         "sanitised": result.sanitised,
     }
+
+
+def size_of(reply: dict[str, Any]) -> int:
+    """Roughly, in bytes. A small file may unpack into a large document."""
+    pieces = (*reply.get("blocks", ()), *reply.get("links", ()))
+    return sum(len(text) + _PIECE_BYTES for _, text, *_ in pieces)
 
 
 def from_reply(reply: dict[str, Any]) -> Document | Unreadable:

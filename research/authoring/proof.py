@@ -103,8 +103,9 @@ class Proof:
         faults = {each: fault for each in statements if (fault := self._plain_fault(each))}
         open_ones = [each for each in statements if each not in faults and each.kind != "code"]
         pairs = await asyncio.to_thread(lambda: [self._pair(each) for each in open_ones])
+        turn = asyncio.Lock()
         batches = await together(
-            check_claims(self._checker, f"{key}/{start}", pairs[start : start + _CHECKED_TOGETHER])
+            check_claims(self._checker, f"{key}/{start}", pairs[start : start + _CHECKED_TOGETHER], turn)
             for start in range(0, len(pairs), _CHECKED_TOGETHER)
         )
         for statement, judgement in zip(

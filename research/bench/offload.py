@@ -12,7 +12,8 @@ from typing import TypeVar, TypeVarTuple
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
-_TURN_SECONDS = 0.002
+_TURN_SECONDS, _TURN_BESIDE_AN_IDLE_LOOP = 0.002, 0.01
+_IDLE_ROUND_SECONDS = 0.0005
 _LONGEST_PAUSE_SECONDS = 1
 _served: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("served", default=None)
 
@@ -34,12 +35,13 @@ def politely(items: Iterable[T]) -> Iterator[T]:
 
     The loop gives up the GIL at each system call, and a busy thread would keep it for 5 ms each time.
     """
-    loop, since = _served.get(), time.perf_counter()
+    loop, due = _served.get(), time.perf_counter() + _TURN_SECONDS
     for item in items:
         yield item
-        if loop and time.perf_counter() - since > _TURN_SECONDS:
+        if loop and (stopped := time.perf_counter()) > due:
             went_round = threading.Event()
             with suppress(RuntimeError):  # the loop has closed
                 loop.call_soon_threadsafe(went_round.set)
                 went_round.wait(_LONGEST_PAUSE_SECONDS)
-            since = time.perf_counter()
+            was_idle = time.perf_counter() - stopped < _IDLE_ROUND_SECONDS
+            due = time.perf_counter() + (_TURN_BESIDE_AN_IDLE_LOOP if was_idle else _TURN_SECONDS)

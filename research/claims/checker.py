@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -44,9 +45,15 @@ class Checker(Protocol):
         ...
 
 
-async def check_claims(checker: Checker, key: str, pairs: Sequence[Pair]) -> list[Judgement]:
-    """Both layers. The checker never sees a claim that failed the first, and so cannot save it."""
-    faults = [await asyncio.to_thread(first_layer, pair) for pair in pairs]
+async def check_claims(
+    checker: Checker, key: str, pairs: Sequence[Pair], turn: asyncio.Lock | None = None
+) -> list[Judgement]:
+    """Both layers. The checker never sees a claim that failed the first, and so cannot save it.
+
+    Batches that run side by side share a `turn`, or their threads would spend most of the time on the GIL.
+    """
+    async with turn or nullcontext():
+        faults = [await asyncio.to_thread(first_layer, pair) for pair in pairs]
     sound = [pair for pair, fault in zip(pairs, faults, strict=True) if not fault]
     judged = iter(await checker.judge(key, sound))
     return [

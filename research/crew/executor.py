@@ -91,7 +91,7 @@ class Executor:
         choices = []
         for offer, numbers in zip(offers, for_each_task(answer.value), strict=True):
             chosen = named(numbers, quotes, answer.shown)[: offer.need.count]
-            seen = [each for each in shown if each in offer.quotes or each in chosen]
+            seen = filter({*offer.quotes, *chosen}.__contains__, shown)
             choices.append(Choice(tuple(seen), tuple(chosen)))
         return self._with_sums(choices, answer.value.calculations[: _MOST_SUMS * len(offers)])
 

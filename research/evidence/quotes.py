@@ -22,7 +22,7 @@ _ENOUGH_CONTEXT = 160
 _LONGEST = 3 * LONGEST_QUOTE
 _SHARE_OF_A_PAGE = 0.5
 _OPENING_PARAGRAPHS = 3
-_FEW_PARAGRAPHS = 30  # they mostly hold enough to choose among
+_FEW_PARAGRAPHS = 15  # they mostly hold enough to choose among
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 
 from acquisition.documents import Document
 from config.ids import RunId
+from config.threads import in_a_thread_if_large
 from research.bench.offload import Offload
 from research.reporting.runlog import Reading
 from storage.runs.journal import Journal
@@ -20,7 +21,8 @@ class KeptSources:
         self._offload = offload
 
     async def keep(self, reading: Reading, document: Document) -> None:
-        content = await self._offload(_DOCUMENT.dump_json, replace(document, links=()))
+        kept = replace(document, links=())
+        content = await in_a_thread_if_large(len(document.text), _DOCUMENT.dump_json, kept)
         await self._journal.keep(file_name(reading), content)
 
     async def load(self, reading: Reading, *, of: RunId | None = None) -> Document | None:

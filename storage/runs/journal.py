@@ -13,6 +13,7 @@ from sqlalchemy import bindparam, select
 from config.errors import Conflict
 from config.ids import RunId
 from config.phrases import say
+from config.threads import in_a_thread_if_large
 from storage.database import Database, StorageFailed
 from storage.runs import events, files, gates, life, queries
 from storage.runs.model import Outcome, Run
@@ -132,7 +133,7 @@ class Journal:
         return await self._database.read(queries.children, self.run.id)
 
     async def keep(self, name: str, content: bytes) -> None:
-        packed = await asyncio.to_thread(files.pack, content)
+        packed = await in_a_thread_if_large(len(content), files.pack, content)
 
         def store(tx: Transaction) -> None:
             life.note_progress(tx, self.run, fruitful=False)
