@@ -1,6 +1,7 @@
 """All that a run has read, ranked against a question."""
 
 import heapq
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -111,8 +112,9 @@ class Pool:
             form: {term: credit * scales.weights[term] for term, credit in scales.found_in([form]).items()}
             for form in scales.search_terms
         }
-        ranks = self._index.best(forms, limit)
-        return {self._paragraphs[position]: rank for position, rank in ranks.items()}
+        ranks = self._index.best(forms, _PARAGRAPHS_WEIGHED)
+        relevance = {self._paragraphs[position]: rank for position, rank in ranks.items()}
+        return relevance if len(relevance) <= limit else _few_of(relevance, limit)
 
     def _weigh(self, passage: Passage, scales: Scales, rank: float, via: Passage | None = None) -> Match:
         credits = own = scales.credits(passage)
@@ -192,6 +194,17 @@ def _most_promising(paragraph: Paragraph, scales: Scales) -> list[Passage]:
     return heapq.nlargest(
         _PASSAGES_OF_A_PARAGRAPH, politely(passages), lambda each: scales.share(scales.found_in(each.terms))
     )
+
+
+def _few_of(relevance: dict[Paragraph, float], count: int) -> dict[Paragraph, float]:
+    """The first so many, of which one page has at most half while others have any."""
+    taken = Counter[Page]()
+
+    def is_surplus(paragraph: Paragraph) -> bool:
+        taken[paragraph.page] += 1
+        return 2 * taken[paragraph.page] > count + 1
+
+    return {each: relevance[each] for each in sorted(relevance, key=is_surplus)[:count]}
 
 
 def _best_about(terms: list[str], matches: list[Match]) -> Passage | None:

@@ -22,7 +22,7 @@ _ENOUGH_CONTEXT = 160
 _LONGEST = 3 * LONGEST_QUOTE
 _SHARE_OF_A_PAGE = 0.5
 _OPENING_PARAGRAPHS = 3
-_FEW_PARAGRAPHS = 15  # they mostly hold enough to choose among
+_FEW_PARAGRAPHS = 20  # they mostly hold enough to choose among
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,8 @@ def candidates(
         ranked = [match.passage for match in in_turn(rankings)]
         return quotes_of(pool, ranked or in_turn(map(_opening_of, pool.pages)), count, seen)
 
-    quotes = best_in(pool.rank(question, _FEW_PARAGRAPHS) for question in questions)
-    most_of_one_page = max(Counter(quote.url for quote in quotes).values(), default=0)
-    if len(quotes) == count and most_of_one_page <= _fair_share(count):
-        return quotes
-    return best_in(map(pool.rank, questions))
+    quotes = best_in(pool.rank(question, _FEW_PARAGRAPHS + len(seen)) for question in questions)
+    return quotes if len(quotes) == count else best_in(map(pool.rank, questions))
 
 
 def quotes_of(
@@ -84,7 +81,7 @@ def quotes_of(
         quote = _quote(passage, quoter)
         if quote not in seen:
             taken[passage.page] += 1
-            (fair if taken[passage.page] <= _fair_share(count) else surplus).append(quote)
+            (fair if taken[passage.page] <= math.ceil(count * _SHARE_OF_A_PAGE) else surplus).append(quote)
         if len(fair) == count:
             break
     return tuple(islice(chain(fair, surplus), count))
@@ -93,10 +90,6 @@ def quotes_of(
 def in_turn(rankings: Iterable[Sequence[T]]) -> Iterator[T]:
     """The first of each, then the second of each, and so on."""
     return (each for each in chain.from_iterable(zip_longest(*rankings)) if each is not None)
-
-
-def _fair_share(count: int) -> int:
-    return math.ceil(count * _SHARE_OF_A_PAGE)
 
 
 def _opening_of(page: Page) -> list[Passage]:
