@@ -5,6 +5,7 @@ python -m benchmarks.library [--copies N]
 
 import argparse
 import asyncio
+import gc
 import hashlib
 import json
 import resource
@@ -141,6 +142,7 @@ async def search(libraries: Libraries, name: str, target_ms: int) -> bool:
 
 
 async def main(copies: int) -> bool:
+    gc.freeze()  # as the product does once it has started
     with TemporaryDirectory() as scratch:
         met = await build_and_refresh(Path(scratch))
         configuration = load(environment(Path(scratch)), Path(scratch))
