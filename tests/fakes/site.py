@@ -12,6 +12,8 @@ from functools import cache
 
 from aiohttp import web
 
+from tests.support.ports import on_a_new_port
+
 HTML = {"Content-Type": "text/html; charset=utf-8"}
 SENTENCE = "The moon pulls the sea, and so the tide rises twice in each day."
 
@@ -57,7 +59,10 @@ class Site:
         server = web.Server(self._handle, handler_cancellation=True, access_log=None)
         self._runner = web.ServerRunner(server, shutdown_timeout=0.01)
         await self._runner.setup()
-        await web.TCPSite(self._runner, self._host, self.port, ssl_context=self._tls).start()
+        if self.port:
+            await web.TCPSite(self._runner, self._host, self.port, ssl_context=self._tls).start()
+        else:
+            await web.SockSite(self._runner, on_a_new_port(self._host), ssl_context=self._tls).start()
         self.port = self._runner.addresses[0][1]
         return self
 
